@@ -35,11 +35,12 @@ if(FAULTLINE_SANITIZE)
 endif()
 
 # Lowest first. A folder includes only folders before it; cmake/check_layers.cmake holds them to it.
-set(FAULTLINE_LAYERS core phy link switch observe faults workload analysis systemc_models flow runner
+set(FAULTLINE_LAYERS core phy link switch observe verify faults workload analysis systemc_models flow runner
   sweep harness api)
 include(cmake/models.cmake)
 add_subdirectory(harness)
 add_subdirectory(api)
+add_subdirectory(python)
 
 include(cmake/install.cmake)
 

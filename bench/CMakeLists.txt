@@ -10,6 +10,7 @@ add_executable(faultline_bench ${bench_sources})
 target_link_libraries(faultline_bench
   PRIVATE faultline_harness benchmark::benchmark ${LIBFEC} ${ns3_libraries})
 target_compile_definitions(faultline_bench PRIVATE
-  FAULTLINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" FAULTLINE_PROGRAM="$<TARGET_FILE:faultline>")
-add_dependencies(faultline_bench faultline)
+  FAULTLINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" FAULTLINE_PROGRAM="$<TARGET_FILE:faultline>"
+  FAULTLINE_PYTHON_PATH="${PROJECT_BINARY_DIR}/python")
+add_dependencies(faultline_bench faultline faultline_api)
 faultline_unite(faultline_bench)

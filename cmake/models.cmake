@@ -1,6 +1,6 @@
 # Plain state machines and codecs. The ARQ variants are a unit of their own, for a quick edit.
 faultline_library(protocol
-  FOLDERS core phy link switch observe faults
+  FOLDERS core phy link switch observe verify faults
   APART arq
   PUBLIC Boost::headers fmt::fmt
   PRIVATE hwy::hwy)

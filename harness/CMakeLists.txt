@@ -21,9 +21,9 @@ add_custom_command(OUTPUT page_files.cpp
   VERBATIM)
 
 faultline_library(harness
-  FOLDERS chaos commands design dumps html input keys report scenario server traces
+  FOLDERS chaos commands design dumps gates html input keys report scenario server traces
   PUBLIC faultline_simulation nlohmann_json::nlohmann_json
-  PRIVATE yaml-cpp ICU::uc ICU::i18n PkgConfig::Re2)
+  PRIVATE yaml-cpp ICU::uc ICU::i18n PkgConfig::Re2 ${CMAKE_DL_LIBS})
 target_sources(faultline_harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)
 target_include_directories(faultline_harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(faultline_harness PUBLIC FAULTLINE_VERSION="${PROJECT_VERSION}")
@@ -31,7 +31,11 @@ target_compile_definitions(faultline_harness PUBLIC FAULTLINE_VERSION="${PROJECT
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-add_executable(faultline main.cpp)
+file(GLOB command_line_sources CONFIGURE_DEPENDS command_line/*.cpp)
+add_executable(faultline main.cpp ${command_line_sources})
+if(FAULTLINE_UNITY)
+  set_target_properties(faultline PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
 target_link_libraries(faultline PRIVATE faultline_harness CLI11::CLI11)
 set_target_properties(faultline PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

@@ -25,4 +25,14 @@ void Arq::resume(const Window& peer, Instant now) {
   sent_.restart(now);
 }
 
+void Arq::exchange(StateExchange& state) {
+  frame_start_ = kNever;
+  sent_.exchange(state);
+  state.received(expected_);
+  buffers_.exchange(state);
+  if (state.is_loading()) credits_.restart_totals({}, std::array{0});
+  if (carrier_) carrier_->exchange(state);
+  exchange_own(state);
+}
+
 }  // namespace faultline::link

@@ -27,7 +27,7 @@ class Arq {
   Arq(const Arq&) = delete;
   Arq& operator=(const Arq&) = delete;
 
-  // Fills one frame's slots.
+  // Fills one frame's slots. They may come in several calls with the same time.
   virtual void transmit(std::span<Slot> slots, Instant now, PacketClient& client) = 0;
   // Takes one frame's flits, with null where a check failed. Returns how many are null.
   virtual std::size_t receive(std::span<const Flit* const> flits, Instant now) = 0;
@@ -40,6 +40,9 @@ class Arq {
   // Forgets the unacknowledged flits, for an upper layer to send them another way.
   void abandon() { sent_.abandon(); }
 
+  // For the exhaustive search, in which no link retrains and credits never run out.
+  void exchange(StateExchange& state);
+
   bool wants_retraining() const { return sent_.out_of_retries(); }
   Window window() const { return {sent_.oldest(), sent_.next(), expected_}; }
   std::vector<Packet> unacknowledged() const { return sent_.packets(); }
@@ -49,6 +52,8 @@ class Arq {
 
   // Clears the variant's own state after a retraining.
   virtual void restart(Instant now) = 0;
+  // Lists all of the variant's own state that can change what it does next.
+  virtual void exchange_own(StateExchange& state) = 0;
 
   // Takes the client's next packet into the slot, if the window and the credits allow.
   bool take_new(Slot& slot, Instant now, PacketClient& client) {
@@ -127,6 +132,7 @@ class Arq {
   PortReport& report_;
   SendWindow sent_;
   FlitNumber expected_ = 0;
+  Instant frame_start_ = kNever;
   std::unique_ptr<FeedbackCarrier> carrier_;  // Null where a header holds everything.
 };
 

@@ -36,7 +36,10 @@ struct ArqTraits {
   bool skips_zero = false;        // Its numbers run from 1.
   bool nak_names_last_good = false;
   bool is_published = false;  // It belongs to a Protocol.
+  bool has_replay_timer = true;
   bool flushes = false;       // At its limits it discards flits, in place of retraining.
+  int fewest_bits = 1;        // Of sequence numbers with which it still works.
+  std::string_view narrowed;  // What else shrinks when a published protocol's numbers do.
   std::span<const std::string_view> counters;  // The names of PortCounters::own.
   // Without one, only a simulation gives the protocol's figures.
   std::optional<ArqClosedForm> closed_form;

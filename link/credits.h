@@ -10,6 +10,7 @@
 #include "core/ring.h"
 #include "link/link_config.h"
 #include "link/port_report.h"
+#include "link/state_exchange.h"
 
 namespace faultline::link {
 
@@ -121,6 +122,11 @@ class ReceiveBuffers {
   std::vector<Packet> contents() const;
   // After a retraining.
   void restart_totals() { received_ = {}; }
+  // Of empty buffers. Whether they have credits to tell of can decide what a flit has room for.
+  void exchange(StateExchange& state) {
+    state(to_advertise_);
+    if (state.is_loading()) restart_totals();
+  }
   int fill(int channel) const { return static_cast<int>(queues_[channel].size()); }
 
  private:

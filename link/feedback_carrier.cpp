@@ -15,6 +15,12 @@ FeedbackCarrier::FeedbackCarrier(const ArqConfig& config)
 
 void FeedbackCarrier::restart() { *this = FeedbackCarrier(config_); }
 
+void FeedbackCarrier::exchange(StateExchange& state) {
+  state(ack_, credit_wait_, implied_in_a_row_, sending_);
+  if (config_.implies_numbers) state(receiving_);
+  state.queue(naks_, [&](Nak& nak) { state(nak.sequence, nak.pass); });
+}
+
 void FeedbackCarrier::hold(LinkHeader& header) {
   if (std::exchange(header.has_ack, false)) ack_ = std::exchange(header.ack, 0);
   if (!std::exchange(header.has_nak, false)) return;

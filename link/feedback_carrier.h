@@ -25,6 +25,7 @@ class FeedbackCarrier {
   const Flit* numbered(const Flit& flit);
   void lose_count() { receiving_.reset(); }
   void restart();
+  void exchange(StateExchange& state);
 
  private:
   struct Nak {

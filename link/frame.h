@@ -40,6 +40,13 @@ using FramePtr = std::unique_ptr<Frame>;
 struct Reception {
   std::vector<const Flit*> flits;  // Null where a check failed.
   std::vector<int> bad_blocks;     // In rising order.
+
+  // Each null flit as it left the decoder, if LinkConfig::shows_damaged_flits.
+  struct Damaged {
+    std::vector<std::uint8_t> bytes;
+    bool is_flagged;  // The decoder gave up on it, and that counts.
+  };
+  std::vector<Damaged> damaged;
 };
 
 enum class CodewordFate { kCorrected, kUncorrectable, kMiscorrected, kUnprotected };

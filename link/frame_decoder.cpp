@@ -14,6 +14,7 @@ FrameDecoder::FrameDecoder(const phy::PhyConfig& phy, const LinkConfig& link,
       fec_(phy.make_codec(link.flit_bytes)),
       has_fec_(phy.fec.has_value()),
       discard_uncorrectable_(link.discard_uncorrectable),
+      shows_damaged_flits_(link.shows_damaged_flits),
       pattern_(format_.symbols()),
       damage_index_(format_.codewords, -1),
       hit_index_(format_.codewords),
@@ -179,6 +180,9 @@ void FrameDecoder::check_group(int group) {
     if (!passes && !flagged) mark_bad(first + format_.group_codewords - 1);
     const bool usable = passes && !(flagged && discard_uncorrectable_);
     if (usable) flits_->unpack(bytes, unpacked_[slot]);
+    if (!usable && shows_damaged_flits_)
+      reception_.damaged.push_back(
+          {{bytes.begin(), bytes.end()}, flagged && discard_uncorrectable_});
     reception_.flits[slot] = usable ? &unpacked_[slot] : nullptr;
   }
 }

@@ -20,6 +20,7 @@ class FrameDecoder {
   // The results last until the next call, and point into `frame`.
   void decode(Frame& frame) {
     reception_.bad_blocks.clear();
+    reception_.damaged.clear();
     damage_.codewords.clear();
     damage_.hits.clear();
     damage_.inner.clear();
@@ -50,6 +51,7 @@ class FrameDecoder {
   std::optional<phy::InnerStage> inner_;
   bool has_fec_;
   bool discard_uncorrectable_;
+  bool shows_damaged_flits_;
   std::uint64_t crc_errors_ = 0;
 
   // The errors on the wire at first, and what the decoder left of them in the end.

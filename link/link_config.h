@@ -38,6 +38,7 @@ struct ArqConfig {
   Duration timeout = std::chrono::microseconds{2};
   int max_retries = 8;
   int ack_every = 1;
+  bool allows_unsafe = false;
 
   // Options of Faultline's own protocol.
   bool naks_bad_flits = false;
@@ -80,7 +81,8 @@ struct LinkConfig {
   const Protocol* protocol = nullptr;        // Null is Faultline's own.
   std::shared_ptr<const FlitFormat> format;  // Null is its usual one.
   int credit_bits = 16;
-  bool halves_width = false;  // It narrows only to powers of two.
+  bool shows_damaged_flits = false;  // For a port that checks the CRC itself.
+  bool halves_width = false;         // It narrows only to powers of two.
 
   FlitFormat flit_format() const;
   // What counts as goodput, and the part of it that a packet's own bytes can fill.

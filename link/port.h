@@ -73,6 +73,9 @@ class Port {
   int credit_flits_;
 };
 
+// Gives the port that stands in for the model's.
+using PortReplacer = std::function<std::unique_ptr<Port>(std::unique_ptr<Port> model)>;
+
 // The model's own port: the scenario's ARQ, with credits and the rules that start a retraining.
 std::unique_ptr<Port> make_port(const LinkConfig& config, int blocks_per_frame,
                                 const ReplayBufferFactory& make_buffer = make_replay_buffer);

@@ -16,7 +16,8 @@ SendWindow::SendWindow(const ArqConfig& config, std::unique_ptr<ReplayBuffer> bu
       buffer_(std::move(buffer)),
       report_(report),
       retries_(std::bit_ceil(window_)) {
-  ensure(config.buffer_flits > 0 && config.buffer_flits <= config.widest_window(),
+  ensure(config.buffer_flits > 0 &&
+             (config.allows_unsafe || config.buffer_flits <= config.widest_window()),
          "the sequence numbers cover the window");
 }
 
@@ -78,6 +79,21 @@ void SendWindow::restart(Instant now) {
   if (outstanding() == 0) return;
   deadline_ = later(now, timeout_);
   queue_replay(oldest_, next_, Mechanism::kReplay, now);
+}
+
+void SendWindow::exchange(StateExchange& state) {
+  if (state.is_loading()) {
+    buffer_->release(outstanding());
+    std::ranges::fill(retries_, 0);
+  }
+  state.sent(oldest_);
+  state.sent(next_);
+  for (FlitNumber offset = 0; offset < outstanding(); ++offset) {
+    Packet packet = state.is_loading() ? Packet{} : buffer_->read(offset);
+    state.sent(packet);
+    if (state.is_loading()) buffer_->store(packet);
+  }
+  state.queue(to_replay_, [&](FlitNumber& number) { state.sent(number); });
 }
 
 }  // namespace faultline::link

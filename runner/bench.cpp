@@ -26,6 +26,7 @@ Bench::Bench(const Scenario& scenario, const Extensions& extensions)
                .seed = scenario.seed,
                .switches = scenario.switches,
                .make_replay_buffer = extensions.make_replay_buffer,
+               .replace_first_port = extensions.replace_first_port,
                .run_end = kStart + scenario.duration},
               ledger_,
               [this](int link, EventKind kind, Instant at) { link_acted(link, kind, at); }),

@@ -62,8 +62,7 @@ void add_traffic(const Scenario& scenario, const observe::TrafficCounts& counts,
       const double share =
           static_cast<double>(scenario.topology.ports(gpu).size()) / scenario.sending_links();
       if (scenario.traffic.sends(gpu))
-        offered += std::min(scenario.traffic.load * slots * share,
-                            static_cast<double>(scenario.traffic.flits));
+        offered += scenario.traffic.offered_by(kStart + span, slots * share);
     }
     result.flits_waiting =
         std::llround(std::max(offered - static_cast<double>(counts.delivered + counts.lost), 0.0));

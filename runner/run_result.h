@@ -13,6 +13,7 @@
 #include "observe/ledger.h"
 #include "observe/port_result.h"
 #include "switch/health.h"
+#include "verify/device_checker.h"
 #include "workload/job.h"
 
 namespace faultline::runner {
@@ -105,6 +106,9 @@ struct RunResult {
   std::vector<observe::PortResult> ports;     // By node, and then by port.
   std::vector<nvswitch::HealthAlert> alerts;  // The first thousand.
   std::vector<Moment> timeline;
+  bool has_device = false;
+  std::optional<verify::RuleViolation> violation;  // By that device.
+  std::optional<verify::Coverage> coverage;
   std::vector<Check> invariants;
   std::vector<Check> checks;  // With those.
 

@@ -16,6 +16,7 @@ bool Scenario::singles_out_links() const {
 std::optional<std::string> Scenario::why_no_messages() const {
   if (!has_traffic()) return "it needs a workload of kind traffic";
   if (fidelity == link::Fidelity::kFlow) return "it needs flit or bit fidelity";
+  if (!traffic.offers.empty()) return "it cannot follow workload.offer_at";
   if (link.data_bytes() <= workload::Mailbox::kLabelBytes)
     return "it needs flits with over 16 bytes of payload";
   return std::nullopt;

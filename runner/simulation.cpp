@@ -2,6 +2,7 @@
 
 #include "runner/bench.h"
 #include "runner/invariants.h"
+#include "runner/port_checks.h"
 #include "runner/sampling.h"
 #include "runner/verdict.h"
 
@@ -71,6 +72,10 @@ Simulation::Simulation(Scenario scenario, const Extensions& extensions)
     invariants_ = std::make_unique<Invariants>(scenario_);
     watched.observers.push_back(&invariants_->observer());
   }
+  port_checks_ = std::make_unique<PortChecks>(scenario_, watched, [this] {
+    end_ = bench_ ? now() : kStart;
+    if (bench_) end_slice();
+  });
   bench_ = std::make_unique<Bench>(scenario_, watched);
   sampling_ = std::make_unique<Sampling>(scenario_, extensions, *bench_);
   catch_up();
@@ -129,6 +134,7 @@ RunResult Simulation::finish() {
   if (invariants_) invariants_->close(*bench_);
   RunResult result = bench_->finish();
   sampling_->add_to(result);
+  port_checks_->add_to(result);
   if (invariants_) result.invariants = invariants_->checks(result);
   if (!is_over()) result.ending = Ending::kInterrupted;
   result.checks = judge(scenario_.expect, result);
@@ -143,7 +149,7 @@ RunResult run(const Scenario& scenario, const ProgressCallback& progress,
 }
 
 void complete(const Scenario& scenario, const ProgressCallback& progress, RunResult& result) {
-  if (!result.job || result.ending == Ending::kInterrupted) return;
+  if (!result.job || result.violation || result.ending == Ending::kInterrupted) return;
   if (!compare(scenario, progress, result)) result.ending = Ending::kInterrupted;
   result.checks = judge(scenario.expect, result);
 }

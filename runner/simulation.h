@@ -14,6 +14,7 @@ namespace faultline::runner {
 
 class Bench;
 class Invariants;
+class PortChecks;
 class Sampling;
 
 // The parts of a run that a program can supply.
@@ -21,6 +22,10 @@ struct Extensions {
   link::ReplayBufferFactory make_replay_buffer = link::make_replay_buffer;
   // They are asked before the scenario's rules and its policy.
   std::vector<std::shared_ptr<workload::Hook>> hooks;
+
+  // It is gpu0.link0, and is held to the rules. The run ends when it breaks one.
+  verify::Device device;
+  link::PortReplacer replace_first_port;
 
   phy::NoiseFactory make_noise;  // Not at flow fidelity.
   workload::Mailbox* mailbox = nullptr;
@@ -38,6 +43,7 @@ struct Extensions {
       std::function<void(Instant at, const std::vector<nvswitch::PortHealth>& ports)>;
   SampleListener on_sample;
   bool keeps_timeline = false;
+  bool keeps_coverage = false;
 };
 
 // One scenario, elaborated on a SystemC kernel of its own. A process has one at a time.
@@ -85,6 +91,7 @@ class Simulation {
   Instant end_;
   std::size_t faults_added_ = 0;
   std::unique_ptr<Invariants> invariants_;  // Null unless some are expected.
+  std::unique_ptr<PortChecks> port_checks_;
   std::unique_ptr<Bench> bench_;
   std::unique_ptr<Sampling> sampling_;
 };

@@ -135,7 +135,11 @@ class Judge {
 }  // namespace
 
 std::vector<Check> judge(const Expectations& expect, const RunResult& result) {
-  return Judge(expect, result).all_checks();
+  // The run has ended there, so nothing else can be judged.
+  if (result.violation) return {{"device", false, result.violation->describe()}};
+  std::vector<Check> checks = Judge(expect, result).all_checks();
+  if (result.has_device) checks.push_back({"device", true, "kept to the rules"});
+  return checks;
 }
 
 }  // namespace faultline::runner

@@ -10,6 +10,7 @@ Fabric::Fabric(const nvswitch::Topology& topology, const LinkSetup& setup, obser
     LinkSetup own = setup;
     own.phy = setup.phy.for_link(link);
     own.number = link;
+    own.link.shows_damaged_flits = link == 0 && setup.replace_first_port;
     own.port_names = {topology.port_name({link, 0}), topology.port_name({link, 1})};
     links_.push_back(std::make_unique<Link>(
         fmt::format("link{}", link).c_str(), own, ledger,

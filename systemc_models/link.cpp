@@ -12,9 +12,20 @@ using link::kEnds;
 using link::LinkObserver;
 using link::LinkState;
 
+namespace {
+
+link::Port* protocol_of(modules::LinkPort::State& state, int end) {
+  const LinkSetup& setup = *state.setup;
+  if (setup.replace_first_port && setup.number == 0 && end == 0)
+    state.port = setup.replace_first_port(std::move(state.port));
+  return state.port.get();
+}
+
+}  // namespace
+
 Link::End::End(const modules::Settings& settings, int end)
     : port(fmt::format("port{}", end).c_str(), settings),
-      protocol(port.state().port.get()),
+      protocol(protocol_of(port.state(), end)),
       decoder(fmt::format("decoder{}", end).c_str(), settings),
       tap(fmt::format("faults{}", end).c_str()),
       encoder(fmt::format("encoder{}", end).c_str(), settings) {

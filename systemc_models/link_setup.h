@@ -5,7 +5,7 @@
 #include "link/flit_codec.h"
 #include "link/frame_format.h"
 #include "link/link_config.h"
-#include "link/replay_buffer.h"
+#include "link/port.h"
 #include "switch/crossbar.h"
 
 namespace faultline::models {
@@ -37,6 +37,7 @@ struct LinkSetup {
   nvswitch::SwitchConfig switches;
   std::shared_ptr<LinkTables> tables = std::make_shared<LinkTables>(phy, link);
   link::ReplayBufferFactory make_replay_buffer = link::make_replay_buffer;
+  link::PortReplacer replace_first_port;  // End 0 of link 0.
 
   // Within a fabric. The names key the random streams, in place of those of the modules.
   int number = 0;

@@ -33,6 +33,6 @@ target_compile_definitions(faultline_tests PRIVATE
   FAULTLINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" FAULTLINE_PROGRAM="$<TARGET_FILE:faultline>"
   FAULTLINE_LAYERS="${layers}")
 add_dependencies(faultline_tests
-  faultline faultline_unit_tests custom_hook tlm_platform systemc_link rtl_bench)
+  faultline faultline_unit_tests c_link custom_hook tlm_platform systemc_link rtl_bench)
 
 add_subdirectory(fuzz)

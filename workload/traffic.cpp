@@ -26,17 +26,33 @@ std::vector<std::vector<int>> TrafficConfig::destinations(int gpus, std::uint64_
   return all;
 }
 
+double TrafficConfig::offered_by(Instant now, double slots) const {
+  const auto listed = static_cast<double>(std::ranges::lower_bound(offers, now) - offers.begin());
+  const bool is_past_the_list = offers.empty() || offers.back() < now;
+  return std::min(is_past_the_list ? std::max(load * slots, listed) : listed,
+                  static_cast<double>(flits));
+}
+
 TrafficSource::TrafficSource(const TrafficConfig& config, int gpu, int destination, double slot_ps)
     : source_(static_cast<std::uint16_t>(gpu)),
       destination_(static_cast<std::uint16_t>(destination)),
       limit_(config.sends(gpu) && config.load > 0 ? config.flits : 0),
       spacing_ps_(config.load > 0 && config.load < 1 ? slot_ps / config.load : 0),
-      slot_ps_(slot_ps) {}
+      slot_ps_(slot_ps),
+      offers_(config.offers),
+      last_offer_(offers_.empty() ? kStart : offers_.back()),
+      is_paced_(spacing_ps_ > 0 || !offers_.empty()) {
+  pace();
+}
 
 void TrafficSource::pace() {
+  if (sent_ < offers_.size()) {
+    next_ready_ = offers_[sent_];
+    return;
+  }
   const double ready_ps = spacing_ps_ * static_cast<double>(sent_);
   next_ready_ = ready_ps < static_cast<double>(kLongestRun.count())
-                    ? kStart + Duration{std::llround(ready_ps)}
+                    ? std::max(kStart + Duration{std::llround(ready_ps)}, last_offer_)
                     : kNever;
 }
 

@@ -23,11 +23,14 @@ struct TrafficConfig {
   std::uint64_t flits = UINT64_MAX;  // For each sender.
   double drain = 1;
   int packet_flits = 1;
+  std::vector<Instant> offers;  // Of the first flits, in order. Only on a bare link.
 
   bool sends(int gpu) const {
     return pattern == TrafficPattern::kStream ? gpu == 0
                                               : pattern != TrafficPattern::kIncast || gpu != 0;
   }
+  // The flits of one sender, which has had so many slots by then.
+  double offered_by(Instant now, double slots) const;
   // For each GPU.
   std::vector<std::vector<int>> destinations(int gpus, std::uint64_t seed) const;
 };
@@ -55,12 +58,13 @@ class TrafficSource {
                  sequences_[channel]++ & kPacketSequenceMask};
     packet.payload.reset();
     ++sent_;
-    if (spacing_ps_ > 0) pace();
+    if (is_paced_) pace();
     return true;
   }
 
   Instant last_offered_at(Instant now) const {
-    return offered_at(sent_ - 1, std::max(spacing_ps_, slot_ps_), now);
+    if (sent_ <= offers_.size()) return offers_[sent_ - 1];
+    return std::max(offered_at(sent_ - 1, std::max(spacing_ps_, slot_ps_), now), last_offer_);
   }
   // For a packet on channel 0 that comes from elsewhere.
   void number(Packet& packet) { packet.id.sequence = sequences_[0]++ & kPacketSequenceMask; }
@@ -73,6 +77,9 @@ class TrafficSource {
   std::uint64_t limit_;
   double spacing_ps_;  // 0 at full load, where there is always a packet.
   double slot_ps_;
+  std::vector<Instant> offers_;
+  Instant last_offer_;
+  bool is_paced_;
   std::uint64_t sent_ = 0;
   Instant next_ready_ = kStart;
   ChannelRotation rotation_;

@@ -71,6 +71,9 @@ Key chaos_keys() {
                              "`phy`")
                      .unless_given("the blocks that the scenario lacks, but not `topology`"),
                  count(1, 32).called("faults", "The most in one run").by_default("6"),
+                 boolean()
+                     .called("steer", "Aims some runs at coverage points that none has reached")
+                     .unless_given("true"),
                  invariant_keys()
                      .called("invariants", "What each run is held to")
                      .unless_given("all, but `headroom` only if `link` is not varied"),
@@ -78,14 +81,15 @@ Key chaos_keys() {
       .called("chaos", "What `faultline chaos` searches");
 }
 
-ChaosPlan::ChaosPlan(Node merged) : base_(std::move(merged)) {
+ChaosPlan::ChaosPlan(Node merged, const std::string& device) : base_(std::move(merged)) {
+  if (!device.empty()) device_.emplace(device);
   if (base_.find("chaos") == nullptr) base_.add("chaos", Node::map(base_.place));
   for (const char* block : {"faults", "answers", "expect"}) {
     if (Node* unused = base_.find(block))
       conform(*unused, *scenario_keys().find_member(block), block);
   }
-  for (const char* own :
-       {"duration", "stop_at", "faults", "answers", "expect", "sweep", "design", "campaign"}) {
+  for (const char* own : {"duration", "stop_at", "faults", "answers", "expect", "sweep", "design",
+                          "campaign", "verify"}) {
     if (const Node* node = base_.find(own); node != nullptr && node->place.origin > Origin::kPreset)
       warnings_.push_back(
           fmt::format("{}: warning: `chaos` leaves {} aside", node->place.describe(), own));
@@ -128,6 +132,7 @@ void ChaosPlan::add_warnings(const runner::Scenario& typical) {
 void ChaosPlan::read_block() {
   Section section(block_, *scenario_keys().find_member("chaos"), "chaos");
   most_faults_ = section.get<int>("faults");
+  steers_ = section.find<bool>("steer").value_or(true);
   for (std::size_t at = 0; at < kVariedNames.size(); ++at) {
     const auto part = static_cast<Varied>(at);
     const bool is_given = base_.find(kVariedNames[at]) != nullptr ||
@@ -159,6 +164,16 @@ Node ChaosPlan::scenario() const {
   return shown;
 }
 
+std::string ChaosPlan::pack() const {
+  return (device_ ? device_->path() : "") + '\0' + to_yaml(scenario());
+}
+
+ChaosPlan ChaosPlan::unpack(const std::string& packed) {
+  const std::size_t end = packed.find('\0');
+  return ChaosPlan(parse_yaml(packed.substr(end + 1), {"the search", Origin::kFile}),
+                   packed.substr(0, end));
+}
+
 Node ChaosPlan::with_settings(const ChaosCase& drawn) const {
   Node scenario = Node::map(base_.place);
   apply_overrides(scenario, drawn.settings, scenario_keys());
@@ -168,16 +183,22 @@ Node ChaosPlan::with_settings(const ChaosCase& drawn) const {
   return scenario;
 }
 
-ChaosCase ChaosPlan::draw(std::uint64_t number) const {
+ChaosCase ChaosPlan::draw(std::uint64_t number, verify::Aim aim) const {
   constexpr int kMostAttempts = 1000;
   Dice dice({seed_, "chaos", number});
   for (int attempt = 1;; ++attempt) {
     ChaosCase drawn{static_cast<std::uint64_t>(dice.between(1, 999'999'999))};
     drawn.settings = draw_settings(varied_, is_fabric_, protocol_, dice);
+    // The scenario may leave no valid case with that aim.
+    const bool is_aimed = aim != verify::Aim::kAny && attempt < kMostAttempts / 10;
+    if (is_aimed) aim_settings(aim, varied_, protocol_, dice, drawn.settings);
     try {
       const runner::Scenario scenario = resolve(with_settings(drawn)).scenario;
+      if (device_) device_->check(scenario);
       if (varies(Varied::kLink) && is_too_impatient(scenario) && attempt < kMostAttempts) continue;
-      drawn.faults = draw_faults(scenario, most_faults_, dice);
+      drawn.faults =
+          is_aimed ? aimed_faults(aim, scenario, dice) : draw_faults(scenario, most_faults_, dice);
+      if (std::ssize(drawn.faults) > most_faults_) drawn.faults.resize(most_faults_);
       return drawn;
     } catch (const InputError&) {
       if (attempt < kMostAttempts) continue;
@@ -205,7 +226,7 @@ ChaosVerdict ChaosPlan::judge(const ChaosCase& drawn, const std::function<bool()
   for (int extensions = 0;; ++extensions, duration *= kExtension) {
     ChaosVerdict verdict = run(scenario, duration, goes_on);
     verdict.first_duration = first;
-    if (!may_need_time(verdict) || extensions == kMostExtensions ||
+    if (verdict.violation || !may_need_time(verdict) || extensions == kMostExtensions ||
         duration > kLongestRun / kExtension)
       return verdict;
   }
@@ -216,14 +237,23 @@ ChaosVerdict ChaosPlan::run(Node scenario, Duration duration,
   scenario.add("duration", Node::scalar(exact_text(duration)));
   sort_keys(scenario, scenario_keys());
   const runner::Scenario resolved = resolve(scenario).scenario;
+  if (device_) device_->check(resolved);
   ChaosVerdict verdict{.scenario = std::move(scenario)};
   try {
-    runner::Simulation simulation(resolved, make_extensions());
+    runner::Extensions extensions = make_extensions();
+    extensions.keeps_coverage = true;
+    if (device_) extensions.device = device_->open();
+    runner::Simulation simulation(resolved, extensions);
     for (; !simulation.is_over(); simulation.run_slice()) {
       if (goes_on && !goes_on()) return {};
     }
     runner::RunResult result = simulation.finish();
     verdict.faults = std::move(result.faults);
+    verdict.coverage = result.coverage.value();
+    if (result.violation) {
+      verdict.detail = verdict.violation.emplace(*result.violation).describe();
+      return verdict;
+    }
     for (std::size_t at = 0; at < result.invariants.size(); ++at) {
       const runner::Check& check = result.invariants[at];
       if (check.name == runner::Invariants::kCalmCheck) verdict.was_calm = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/chaos/device_library.h"
 #include "harness/chaos/draws.h"
 #include "harness/scenario/resolve.h"
 #include "runner/simulation.h"
@@ -23,19 +24,27 @@ struct ChaosVerdict {
   Node scenario;              // As it was run.
   Duration first_duration{};  // Before it was extended.
   std::vector<observe::FaultRecord> faults;
+  std::optional<verify::RuleViolation> violation;  // By a device.
+  verify::Coverage coverage;
 
-  bool is_failure() const { return broken || has_crashed; }
+  bool is_failure() const { return broken || has_crashed || violation; }
   std::string check() const {
-    return has_crashed ? "assertion" : std::string(name(broken.value()));
+    return std::string(has_crashed ? "assertion"
+                       : violation ? name(violation->rule)
+                                   : name(broken.value()));
   }
 };
 
 class ChaosPlan {
  public:
-  explicit ChaosPlan(Node merged);
+  // `device` is a library's path, or empty.
+  explicit ChaosPlan(Node merged, const std::string& device = "");
+  // As text for a worker.
+  std::string pack() const;
+  static ChaosPlan unpack(const std::string& packed);
 
-  // The same seed and number give the same case.
-  ChaosCase draw(std::uint64_t number) const;
+  // The same seed, number and aim give the same case.
+  ChaosCase draw(std::uint64_t number, verify::Aim aim = verify::Aim::kAny) const;
   // It throws InputError for a case that is no valid scenario. One whose first run would be longer
   // than
   // `longest` passes untried, as does one that `goes_on` cuts short.
@@ -46,6 +55,9 @@ class ChaosPlan {
   Node scenario() const;
   std::uint64_t seed() const { return seed_; }
   const std::vector<runner::Invariant>& invariants() const { return invariants_; }
+  const link::Protocol* protocol() const { return protocol_; }
+  const std::optional<DeviceLibrary>& device() const { return device_; }
+  bool steers() const { return steers_; }
   const std::vector<std::string>& warnings() const { return warnings_; }
 
   // For each run. Tests plant bugs with it.
@@ -64,6 +76,8 @@ class ChaosPlan {
   std::vector<Varied> varied_;
   std::vector<runner::Invariant> invariants_;
   const link::Protocol* protocol_ = nullptr;
+  std::optional<DeviceLibrary> device_;
+  bool steers_ = true;
   bool is_fabric_ = false;
   int most_faults_ = 0;
   std::vector<std::string> warnings_;

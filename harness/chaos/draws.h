@@ -6,6 +6,7 @@
 #include "harness/keys/overlay.h"
 #include "link/protocol.h"
 #include "runner/scenario.h"
+#include "verify/coverage.h"
 
 namespace faultline::harness {
 
@@ -20,6 +21,11 @@ std::vector<Override> draw_settings(const std::vector<Varied>& varied, bool is_f
 
 // They overlap, and many wait for a recovery to begin. All end, unless there is enough to spare.
 std::vector<Node> draw_faults(const runner::Scenario& scenario, int most, Dice& dice);
+
+// Changes drawn settings, within the blocks that are varied, and gives faults to go with them.
+void aim_settings(verify::Aim aim, const std::vector<Varied>& varied,
+                  const link::Protocol* protocol, Dice& dice, std::vector<Override>& settings);
+std::vector<Node> aimed_faults(verify::Aim aim, const runner::Scenario& scenario, Dice& dice);
 
 // About how long the stack takes to answer.
 struct TimeScales {

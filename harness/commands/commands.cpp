@@ -22,6 +22,12 @@ void ScenarioOptions::plan_data(Outputs& outputs) const {
   outputs.plan("--json", json);
   outputs.plan("--csv", csv);
   outputs.plan("--html", html);
+  outputs.plan("--junit", junit);
+  outputs.plan("--coverage", coverage);
+}
+
+void ScenarioOptions::write_junit(std::span<const JunitCase> cases) const {
+  if (!junit.empty()) write_output(junit, junit_xml(cases));
 }
 
 std::string ScenarioOptions::title_of(const Node& scenario) const {

@@ -6,6 +6,7 @@
 
 #include "harness/commands/progress_bar.h"
 #include "harness/keys/overlay.h"
+#include "harness/report/junit.h"
 #include "harness/server/server.h"
 #include "phy/codes/rs_code.h"
 
@@ -25,12 +26,16 @@ struct ScenarioOptions {
   std::string json;
   std::string csv;
   std::string html;
+  std::string junit;
+  std::string coverage;
+  std::string device;
   int threads = 0;  // 0 is one for each core.
 
   std::vector<Override> overrides() const;
   int cores() const;
-  // --json, --csv and --html.
+  // --json, --csv, --html, --junit and --coverage.
   void plan_data(Outputs& outputs) const;
+  void write_junit(std::span<const JunitCase> cases) const;
   // Its name, or its file.
   std::string title_of(const Node& scenario) const;
 };
@@ -39,7 +44,6 @@ struct ScenarioOptions {
 ExitStatus conclude(const ProgressBar& stopwatch, bool is_complete, bool passed);
 
 struct RunOptions {
-  std::string junit;
   std::string vcd;
   std::string trace;
   std::string counters;
@@ -72,6 +76,23 @@ struct ChaosOptions {
   std::size_t failures_per_check = 1;
 };
 ExitStatus chaos_command(const ScenarioOptions& options, const ChaosOptions& flags);
+
+ExitStatus coverage_command(const ScenarioOptions& options);
+
+// Of the two files.
+ExitStatus compare_command(const ScenarioOptions& options, const std::string& tolerance);
+
+struct VectorsOptions {
+  std::string folder;
+  std::optional<int> bus_bits;
+  std::size_t blocks = 16;
+};
+ExitStatus vectors_command(const ScenarioOptions& options, const VectorsOptions& flags);
+
+struct VerifyOptions {
+  std::string counterexample;
+};
+ExitStatus verify_command(const ScenarioOptions& options, const VerifyOptions& flags);
 
 // What worker processes are started with. It is not for users.
 inline constexpr const char* kWorkerCommand = "sweep-worker";

@@ -26,6 +26,12 @@ ExitStatus design_command(const ScenarioOptions& options, const DesignOptions& f
   if (!options.html.empty())
     write_output(options.html, html_report("design", options.title_of(plan.scenario()),
                                            design_json(result, plan)));
+  options.write_junit(
+      std::array{JunitCase{options.files.front(), options.title_of(plan.scenario()),
+                           !result.is_complete     ? "interrupted"
+                           : result.recommendation ? ""
+                                                   : design_text(result, plan, false),
+                           !result.is_complete, bar.seconds_taken()}});
   if (result.recommendation && flags.scenario.empty())
     outputs.show("--write FILE saves it as a scenario.\n");
   if (result.recommendation && !flags.scenario.empty())

@@ -9,12 +9,14 @@
 #include "harness/commands/outputs.h"
 #include "harness/commands/progress_bar.h"
 #include "harness/input/yaml.h"
+#include "harness/report/coverage_report.h"
 #include "harness/report/json.h"
 #include "harness/report/run_report.h"
 #include "harness/scenario/campaign_plan.h"
 #include "harness/scenario/design_plan.h"
 #include "harness/scenario/scenario_keys.h"
 #include "harness/scenario/sweep_plan.h"
+#include "harness/scenario/verify_plan.h"
 #include "runner/simulation.h"
 
 namespace faultline::harness {
@@ -60,12 +62,13 @@ ResolvedScenario read_to_run(const Document& document, const std::vector<Overrid
 }
 
 // Each block is checked as its command would, with every point of a sweep. The first of a
-// campaign, a sweep, a design and a chaos search says what is printed.
+// campaign, a sweep, a design, a chaos search and a proof says what is printed.
 ResolvedScenario read_to_check(const Document& document, const std::vector<Override>& overrides) {
   const Node merged = document.merged(overrides);
   const auto has = [&](const char* block) { return merged.find(block) != nullptr; };
   if (std::ranges::none_of(kCommandBlocks, has)) return resolve(merged);
   ResolvedScenario resolved;
+  if (has("verify")) resolved.keys = VerifyPlan(merged).scenario();
   if (has("chaos")) {
     const ChaosPlan plan(merged);
     resolved.keys = plan.scenario();
@@ -110,28 +113,41 @@ ExitStatus run_command(ScenarioOptions options, const RunOptions& flags) {
   std::vector<RunReport> reports = read_all(options, read_to_run);
   if (reports.empty()) return ExitStatus::kBadInput;
   Outputs outputs;
-  outputs.plan("--json", options.json);
-  outputs.plan("--html", options.html);
-  outputs.plan("--junit", flags.junit);
+  options.plan_data(outputs);
   Observers::plan(flags, options.files.size(), outputs);
+
+  std::optional<DeviceLibrary> device;
+  if (!options.device.empty()) device.emplace(options.device);
+  for (const RunReport& report : reports) {
+    if (device) device->check(report.input.scenario);
+  }
 
   catch_interrupts();
   const ProgressBar stopwatch("");
+  CoverageReport coverage;
   std::size_t passed = 0;
   bool complete = true;
   for (RunReport& report : reports) {
     Observers observers(flags, report.input.scenario);
     runner::Extensions extensions = observers.extensions();
     extensions.keeps_timeline = !options.html.empty();
+    extensions.keeps_coverage = !options.coverage.empty();
+    if (device) extensions.device = device->open();
     simulate(report, extensions);
+    if (const auto& reached = report.result.coverage)
+      coverage.add(report.input.scenario.link.protocol, device.has_value(), *reached, 1);
     passed += report.result.passed() ? 1 : 0;
     if (complete) outputs.show((&report == &reports.front() ? "" : "\n") + to_text(report));
     observers.write(report, outputs);
     complete = complete && report.result.ending != runner::Ending::kInterrupted;
   }
   if (!options.json.empty()) write_output(options.json, to_json(reports));
-  if (!flags.junit.empty()) write_output(flags.junit, to_junit(reports));
+  if (!options.junit.empty()) write_output(options.junit, to_junit(reports));
   if (!options.html.empty()) write_output(options.html, to_html(reports));
+  if (!options.coverage.empty()) {
+    write_output(options.coverage, coverage.file());
+    outputs.show(fmt::format("\ncoverage: {}\n", coverage.summary()));
+  }
   if (reports.size() > 1)
     outputs.show(fmt::format("\n{} of {} scenarios passed\n", passed, reports.size()));
   return conclude(stopwatch, complete, passed == reports.size());

@@ -63,9 +63,10 @@ ExitStatus sweep_command(const ScenarioOptions& options, const SweepOptions& fla
   const ProgressBar stopwatch("");
   const Document document = Document::from_file(options.files.front());
   if (is_swept_campaign(document.merged(options.overrides()))) {
-    if (!flags.resume.empty() || !flags.failures_folder.empty())
-      throw InputError(document.root.place,
-                       "--resume and --save-failures do not go with a campaign; leave them out");
+    if (!flags.resume.empty() || !flags.failures_folder.empty() || !options.junit.empty())
+      throw InputError(
+          document.root.place,
+          "--resume, --save-failures and --junit do not go with a campaign; leave them out");
     return run_campaign(options, document, workers);
   }
   const SweepPlan plan(document, options.overrides());
@@ -88,17 +89,21 @@ ExitStatus sweep_command(const ScenarioOptions& options, const SweepOptions& fla
       sweep::draws_chunks(plan.method()) ? cores : std::min(cores, plan.points()));
   run_with_table(sweep, *pool, plan, title, outputs, resume);
   resume.save(sweep);
-  if (!options.json.empty()) write_output(options.json, sweep_json(plan, sweep));
+  const std::vector<Crossing> crossings =
+      find_crossings(plan, sweep, options.cores(), [] { return !was_interrupted(); });
+  outputs.show(crossings_text(plan, crossings) + requirements_text(plan, sweep));
+  if (!options.junit.empty()) options.write_junit(sweep_junit(plan, sweep, options.files.front()));
+  if (!options.json.empty()) write_output(options.json, sweep_json(plan, sweep, crossings));
   if (!options.csv.empty()) write_output(options.csv, sweep_csv(plan, sweep));
   if (!options.html.empty())
-    write_output(options.html, html_report("sweep", title, sweep_json(plan, sweep)));
+    write_output(options.html, html_report("sweep", title, sweep_json(plan, sweep, crossings)));
   if (!flags.failures_folder.empty()) {
     const std::size_t saved =
         save_failures(plan, sweep, flags.failures_folder, flags.failures_per_point);
     fmt::print(stderr, "failing patterns saved in {}: {}\n", printable(flags.failures_folder),
                saved);
   }
-  return conclude(stopwatch, sweep.is_done(), sweep_passed(plan, sweep));
+  return conclude(stopwatch, sweep.is_done() && !was_interrupted(), sweep_passed(plan, sweep));
 }
 
 }  // namespace faultline::harness

@@ -4,7 +4,6 @@
 #include "harness/chaos/chaos_tally.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/interrupt.h"
-#include "harness/input/yaml.h"
 #include "harness/scenario/campaign_plan.h"
 #include "sweep/child_worker.h"
 
@@ -41,14 +40,13 @@ class CampaignWorker final : public sweep::Worker {
   std::optional<campaign::Campaign> campaign_;
 };
 
-// A task's point is the number of its run.
+// A task's point is the number of its run, and its chunk the aim.
 class ChaosWorker final : public sweep::Worker {
  public:
-  explicit ChaosWorker(const std::string& packed)
-      : plan_(parse_yaml(packed, {"the search", Origin::kFile})) {}
+  explicit ChaosWorker(const std::string& packed) : plan_(ChaosPlan::unpack(packed)) {}
 
   Numbers work(const sweep::Task& task) override {
-    const ChaosCase drawn = plan_.draw(task.point);
+    const ChaosCase drawn = plan_.draw(task.point, static_cast<verify::Aim>(task.chunk));
     return to_numbers(ChaosRun(drawn, plan_.judge(drawn, [this] { return !is_cancelled_; })));
   }
   void cancel() override { is_cancelled_ = true; }

@@ -2,6 +2,8 @@
 
 #include "harness/chaos/chaos_tally.h"
 #include "harness/chaos/shrink.h"
+#include "harness/report/coverage_report.h"
+#include "harness/report/junit.h"
 
 namespace faultline::harness {
 
@@ -16,7 +18,12 @@ struct SavedFailure {
 };
 
 std::string chaos_text(const ChaosPlan& plan, const ChaosTally& tally, const std::string& title);
-std::string chaos_text(const SavedFailure& saved);
+std::string chaos_text(const ChaosPlan& plan, const SavedFailure& saved);
+CoverageReport coverage_of(const ChaosPlan& plan, const ChaosTally& tally);
+// One test case for each check.
+std::vector<JunitCase> chaos_junit(const ChaosPlan& plan, const ChaosTally& tally,
+                                   std::span<const SavedFailure> saved, bool is_complete,
+                                   const std::string& file);
 std::string chaos_json(const ChaosPlan& plan, const ChaosTally& tally,
                        std::span<const SavedFailure> saved, bool is_complete);
 

@@ -152,6 +152,13 @@ Json json_of(const observe::FaultRecord& fault) {
   return json;
 }
 
+Json json_of(const verify::RuleViolation& violation) {
+  return {{"rule", name(violation.rule)},
+          {"at_ns", nanoseconds(violation.at)},
+          {"detail", violation.describe()},
+          {"flits", violation.flits}};
+}
+
 Json run_json(const RunReport& report) {
   const runner::RunResult& result = report.result;
   Json json = json_header();
@@ -181,6 +188,7 @@ Json run_json(const RunReport& report) {
                               {"rule", report.input.scenario.monitor->rules[rule].name},
                               {"value", value}});
   }
+  if (result.has_device) json["violation"] = result.violation ? json_of(*result.violation) : Json();
   json["checks"] = Json::array();
   for (const runner::Check& check : result.checks) {
     json["checks"].push_back(

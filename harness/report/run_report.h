@@ -28,6 +28,9 @@ std::string to_text(const RunReport& report);
 // One run is the whole document, and several go under `runs`.
 std::string to_json(std::span<const RunReport> reports);
 Json json_of(const observe::FaultRecord& fault);
+Json json_of(const verify::RuleViolation& violation);
+// The flits that led up to it.
+std::string flits_text(const verify::RuleViolation& violation);
 Json run_json(const RunReport& report);
 std::string to_html(std::span<const RunReport> reports);
 std::string to_junit(std::span<const RunReport> reports);

@@ -207,6 +207,7 @@ std::string verdict(const runner::RunResult& result) {
     if (!check.passed)
       text += printable(fmt::format("FAILED {}: {}", check.name, check.detail)) + "\n";
   }
+  if (result.violation) text += flits_text(*result.violation);
   if (!result.passed()) return text;
   return text + (result.checks.empty()
                      ? "PASSED\n"
@@ -214,6 +215,12 @@ std::string verdict(const runner::RunResult& result) {
 }
 
 }  // namespace
+
+std::string flits_text(const verify::RuleViolation& violation) {
+  std::string text;
+  for (const std::string& flit : violation.flits) text += flit + "\n";
+  return text;
+}
 
 std::string to_text(const RunReport& report) {
   const bool is_named = !report.input.scenario.name.empty();

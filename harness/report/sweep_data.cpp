@@ -39,6 +39,7 @@ Json extras_json(const sweep::PointResult& result) {
 Json point_json(const SweepPlan& plan, std::size_t point, const sweep::PointResult& result) {
   Json json{{"params", json_of(plan.params(point))}};
   json.update(extras_json(result));
+  if (!plan.requirements().empty()) json["unmet"] = unmet_at(plan, point, result);
   json.update(json_of(result.figures));
   json["frame_loss_ratio"] = json_of(plan.frame_loss_ratio(point, result));
   if (plan.has_segments()) json["segments"] = segments_json(plan.resolve_point(point).scenario);
@@ -68,24 +69,32 @@ Json point_json(const SweepPlan& plan, std::size_t point, const sweep::PointResu
   return json;
 }
 
-}  // namespace
-
-bool sweep_passed(const SweepPlan& plan, const sweep::Sweep& sweep) {
-  return std::ranges::all_of(sweep.states(), [&](const sweep::PointState& state) {
-    return state.result &&
-           (!plan.has_expectations() || !state.result->observed || state.result->observed->passed);
-  });
+Json crossing_json(const Crossing& crossing) {
+  const auto if_found = [&](const Json& value) { return crossing.at ? value : Json(); };
+  return {{"figure", crossing.figure},
+          {"target", crossing.target},
+          {"params", json_of(crossing.params)},
+          {"key", crossing.key},
+          {"at", or_null(crossing.at)},
+          {"between", if_found(crossing.between)},
+          {"found_by", if_found(crossing.found_by)},
+          {"basis", if_found(name(crossing.basis))}};
 }
+
+}  // namespace
 
 // One point a line, each written by itself: a tree of them all would be ten times the size of its
 // text.
-std::string sweep_json(const SweepPlan& plan, const sweep::Sweep& sweep) {
+std::string sweep_json(const SweepPlan& plan, const sweep::Sweep& sweep,
+                       std::span<const Crossing> crossings) {
   Json json = json_header();
   json["passed"] = sweep_passed(plan, sweep);
   json["complete"] = sweep.is_done();
   json["method"] = name(plan.method());
   json["scenario"] = json_of(plan.scenario());
   json["assumptions"] = assumptions_json();
+  json["crossings"] = Json::array();
+  for (const Crossing& crossing : crossings) json["crossings"].push_back(crossing_json(crossing));
   std::string text = dump(json);
   text.replace(text.rfind("\n}"), std::string::npos, ",\n  \"points\": [");
   const char* separator = "\n    ";

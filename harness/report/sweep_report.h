@@ -2,16 +2,21 @@
 
 #include <string>
 
-#include "harness/scenario/sweep_plan.h"
+#include "harness/gates/sweep_gates.h"
+#include "harness/report/junit.h"
 
 namespace faultline::harness {
 
 // Of the points that are done.
-std::string sweep_json(const SweepPlan& plan, const sweep::Sweep& sweep);
+std::string sweep_json(const SweepPlan& plan, const sweep::Sweep& sweep,
+                       std::span<const Crossing> crossings);
 std::string sweep_csv(const SweepPlan& plan, const sweep::Sweep& sweep);
 
-// Whether the sweep is done, and each simulated point has met the scenario's `expect`.
-bool sweep_passed(const SweepPlan& plan, const sweep::Sweep& sweep);
+// One test case for each point.
+std::vector<JunitCase> sweep_junit(const SweepPlan& plan, const sweep::Sweep& sweep,
+                                   const std::string& file);
+std::string crossings_text(const SweepPlan& plan, std::span<const Crossing> crossings);
+std::string requirements_text(const SweepPlan& plan, const sweep::Sweep& sweep);
 
 // A table that grows row by row, so its widths are fixed before any result is in.
 class SweepTable {

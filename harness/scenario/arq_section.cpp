@@ -10,10 +10,17 @@ using namespace std::chrono_literals;
 
 constexpr std::array kPublishedOnly{"timeout_flits", "stall_timeout", "pcs_lost_timeout", "reinit"};
 
-void check_window(const Section& section, const link::LinkConfig& config) {
-  const link::ArqConfig& arq = config.arq;
+void check_window(const Section& section, link::LinkConfig& config,
+                  std::vector<std::string>& warnings) {
+  link::ArqConfig& arq = config.arq;
   const int widest = arq.widest_window();
   if (arq.buffer_flits <= widest) return;
+  if (arq.allows_unsafe) {
+    warnings.push_back(section.warning(
+        "buffer_flits", fmt::format("is above {}, so flits may be lost or repeated", widest)));
+    arq.why_no_closed_form = "a window that is too wide has no closed form";
+    return;
+  }
   if (config.protocol != nullptr)
     section.fail("buffer_flits", fmt::format("is {}, and {} holds at most {} flits",
                                              arq.buffer_flits, config.protocol->title, widest));
@@ -50,9 +57,16 @@ bool has_setting(const link::Protocol& protocol, std::string_view key) {
 void read_published_settings(Section& section, const link::Protocol& protocol,
                              link::ArqConfig& arq) {
   for (const std::string& key : section.names()) {
-    if (key != "mode" && !has_setting(protocol, key)) refuse_if_given(section, key, &protocol);
+    const bool is_common =
+        key == "mode" || key == "allow_unsafe" || (key == "sequence_bits" && arq.allows_unsafe);
+    if (!is_common && !has_setting(protocol, key)) refuse_if_given(section, key, &protocol);
   }
-  arq.sequence_bits = protocol.sequence_bits;
+  arq.sequence_bits = section.find<int>("sequence_bits").value_or(protocol.sequence_bits);
+  if (arq.sequence_bits < arq.kind->fewest_bits || arq.sequence_bits > protocol.sequence_bits)
+    section.fail("sequence_bits", fmt::format("must be from {} to {} for {}", arq.kind->fewest_bits,
+                                              protocol.sequence_bits, protocol.title));
+  if (arq.sequence_bits < protocol.sequence_bits)
+    arq.why_no_closed_form = "narrowed sequence numbers have no closed form";
   for (const auto& [key, value] : {std::pair{"max_retries", &arq.max_retries},
                                    {"ack_every", &arq.ack_every},
                                    {"timeout_flits", &arq.timeout_flits}}) {
@@ -117,6 +131,11 @@ Key arq_keys() {
       boolean()
           .called("reinit", "Of `uec_llr`: it starts again by itself after a FLUSH")
           .unless_given("true"),
+      boolean()
+          .called("allow_unsafe",
+                  "Allows too wide a window, and fewer `sequence_bits` for a published protocol. "
+                  "The counterexamples of `verify` need it")
+          .unless_given("false"),
   });
 }
 
@@ -148,6 +167,7 @@ void read_arq(Section& section, const LinkExtremes& timing,
               std::vector<std::string>& warnings) {
   const auto& [full, narrowest] = timing;
   link::ArqConfig& arq = config.arq;
+  arq.allows_unsafe = section.find<bool>("allow_unsafe").value_or(false);
   if (config.protocol == nullptr) {
     read_own_settings(section, header, arq);
   } else {
@@ -155,7 +175,7 @@ void read_arq(Section& section, const LinkExtremes& timing,
   }
   const bool is_sized = section.has("buffer_flits");
   arq.buffer_flits = section.get("buffer_flits", link::default_buffer_flits(full, arq));
-  check_window(section, config);
+  check_window(section, config, warnings);
   if (!is_sized && (header || config.protocol != nullptr) && arq.kind->is_searched &&
       arq.buffer_flits < full.round_trip_flits) {
     warnings.push_back(section.warning(

@@ -20,7 +20,7 @@ bool is_swept_campaign(const Node& merged) {
 CampaignPlan::CampaignPlan(const Document& document, const std::vector<Override>& overrides)
     : scenario_(document.merged(overrides)) {
   if (const Node* block = scenario_.find("sweep")) {
-    for (const char* key : {"method", "stop", "targets", "links"}) {
+    for (const char* key : {"method", "stop", "targets", "require", "links"}) {
       if (const Node* unused = block->find(key))
         throw InputError(
             unused->place,

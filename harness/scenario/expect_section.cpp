@@ -12,15 +12,6 @@ namespace {
 
 using namespace keys;
 
-const Key& range_keys() {
-  static const Key kKeys =
-      one_of({number(), map({number().called("min", "The least that passes"),
-                             number().called("max", "The most that passes")})})
-          .called("range",
-                  "A number that must match exactly, or a mapping with one or both bounds");
-  return kKeys;
-}
-
 Key layer_key() { return choice({kLayerNames.begin(), kLayerNames.end()}); }
 
 Key mechanism_key() {
@@ -28,18 +19,6 @@ Key mechanism_key() {
   names.reserve(kMechanisms.size());
   for (const MechanismInfo& mechanism : kMechanisms) names.emplace_back(mechanism.name);
   return choice(names);
-}
-
-std::optional<runner::Range> read_range(Section& parent, std::string_view name) {
-  if (!parent.has(name)) return std::nullopt;
-  if (!parent.has_map(name))
-    return runner::Range{parent.get<double>(name), parent.get<double>(name)};
-  Section bounds = parent.section(name);
-  const runner::Range range{bounds.find<double>("min"), bounds.find<double>("max")};
-  if (!range.min && !range.max) parent.fail(name, "expects nothing; give a number, min or max");
-  if (range.min && range.max && range.min > range.max)
-    parent.fail(name, "has min above max; swap them");
-  return range;
 }
 
 runner::FaultExpectation read_fault(Section& faults, const std::string& id) {
@@ -56,6 +35,27 @@ runner::FaultExpectation read_fault(Section& faults, const std::string& id) {
 }
 
 }  // namespace
+
+const Key& range_keys() {
+  static const Key kKeys =
+      one_of({number(), map({number().called("min", "The least that passes"),
+                             number().called("max", "The most that passes")})})
+          .called("range",
+                  "A number that must match exactly, or a mapping with one or both bounds");
+  return kKeys;
+}
+
+std::optional<runner::Range> read_range(Section& parent, std::string_view name) {
+  if (!parent.has(name)) return std::nullopt;
+  if (!parent.has_map(name))
+    return runner::Range{parent.get<double>(name), parent.get<double>(name)};
+  Section bounds = parent.section(name);
+  const runner::Range range{bounds.find<double>("min"), bounds.find<double>("max")};
+  if (!range.min && !range.max) parent.fail(name, "expects nothing; give a number, min or max");
+  if (range.min && range.max && range.min > range.max)
+    parent.fail(name, "has min above max; swap them");
+  return range;
+}
 
 Key invariant_keys() {
   return list(choice({runner::kInvariantNames.begin(), runner::kInvariantNames.end()}));

@@ -5,6 +5,9 @@
 
 namespace faultline::harness {
 
+const Key& range_keys();
+std::optional<runner::Range> read_range(Section& parent, std::string_view name);
+
 Key expect_keys();
 
 Key invariant_keys();

@@ -123,6 +123,9 @@ ResolvedScenario resolve_within(Node merged, std::optional<int> cluster_gpus) {
   read_workload(root, scenario, cluster_gpus, resolved.warnings);
 
   read_time_and_fidelity(root, scenario);
+  if (!scenario.traffic.offers.empty() && !scenario.is_bare_link())
+    root.section("workload")
+        .fail("offer_at", "needs one link at flit or bit fidelity; use load and flits here");
   scenario.phy = read_phy(root.section("phy"), scenario.topology, read_protocol(root));
   if (root.has("monitor")) scenario.monitor = read_monitor(root.section("monitor"), scenario);
   read_fabric(root, scenario, resolved.warnings);

@@ -13,6 +13,7 @@
 #include "harness/scenario/phy_section.h"
 #include "harness/scenario/sweep_plan.h"
 #include "harness/scenario/topology_section.h"
+#include "harness/scenario/verify_plan.h"
 #include "harness/scenario/workload_section.h"
 
 namespace faultline::harness {
@@ -69,6 +70,7 @@ const Key& scenario_keys() {
       design_keys(),
       campaign_keys(),
       chaos_keys(),
+      verify_keys(),
   });
   return kKeys;
 }

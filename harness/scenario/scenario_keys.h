@@ -10,7 +10,7 @@ namespace faultline::harness {
 inline constexpr int kFormatVersion = 1;
 
 // Each is for the command of its name.
-inline constexpr std::array kCommandBlocks{"sweep", "design", "campaign", "chaos"};
+inline constexpr std::array kCommandBlocks{"sweep", "design", "campaign", "chaos", "verify"};
 
 const Key& scenario_keys();
 

@@ -7,6 +7,7 @@
 #include "harness/keys/conform.h"
 #include "harness/keys/section.h"
 #include "harness/scenario/axis.h"
+#include "harness/scenario/expect_section.h"
 #include "harness/scenario/scenario_keys.h"
 
 namespace faultline::harness {
@@ -27,13 +28,23 @@ void refuse_own_keys(const Node& entry) {
   }
 }
 
-Key target_line_keys() {
+constexpr std::string_view kFrameLoss = "frame_loss_ratio";
+
+// One such key for each figure.
+Key figure_keys(const Key& each, const char* help) {
   std::vector<Key> figures;
   for (const analysis::FigureField& field : analysis::figure_fields())
-    figures.push_back(
-        number(0, 1e300).above_min().called(std::string(field.name), "A level of that figure"));
-  figures.push_back(number(0, 1).above_min().called("frame_loss_ratio", "A level of that figure"));
+    figures.push_back(Key(each).called(std::string(field.name), help));
+  figures.push_back(Key(each).called(std::string(kFrameLoss), help));
   return map(std::move(figures));
+}
+
+analysis::Figure figure_named(std::string_view name, const analysis::LinkFigures& figures,
+                              double frame_loss_factor) {
+  if (name == kFrameLoss)
+    return analysis::frame_loss_ratio(figures.codeword_error_ratio, frame_loss_factor);
+  return figures.*
+         std::ranges::find(analysis::figure_fields(), name, &analysis::FigureField::name)->member;
 }
 
 analysis::StopRule read_stop(Section& block, Method method) {
@@ -60,6 +71,8 @@ void warn_of_unsteady_traffic(ResolvedScenario& resolved) {
   const workload::TrafficConfig& traffic = resolved.scenario.traffic;
   if (traffic.flits != UINT64_MAX)
     warn("flits", "has no effect, since only the method simulate lets the traffic end");
+  if (!traffic.offers.empty())
+    warn("offer_at", "has no effect, since only the method simulate follows single flits");
   if (traffic.drain < traffic.load)
     warn("drain", "makes flits queue, so only the method simulate gives their latency");
 }
@@ -89,9 +102,11 @@ Key sweep_keys() {
                      .called("stop",
                              "For `monte_carlo` and `rare_event`: whichever given comes first")
                      .unless_given("a relative error of 0.1; for `monte_carlo` also 1e9 codewords"),
-                 target_line_keys()
-                     .called("targets", "Lines in the charts of `--html`")
+                 figure_keys(number(0, 1e300).above_min(), "A level of that figure")
+                     .called("targets", "For `crossings`, and lines in the charts of `--html`")
                      .unless_given("a `post_fec_ber` of 1e-12"),
+                 figure_keys(reference(range_keys), "Its whole interval must lie within this")
+                     .called("require", "What every point must meet for the sweep to pass"),
                  count(1, 1'000'000'000)
                      .called("links", "The links that `topology_fit` counts")
                      .unless_given("those of the topology"),
@@ -149,6 +164,7 @@ void SweepPlan::read_block(Node block) {
   has_own_stop_ = section.has("stop");
   stop_ = read_stop(section, method_);
   links_ = section.find<int>("links");
+  read_gates(section);
   double points = 1;
   if (section.has("over")) {
     for (const Node& entry : section.raw("over").children) {
@@ -171,6 +187,25 @@ void SweepPlan::read_block(Node block) {
   }
   points_ = static_cast<std::size_t>(points);
   sort_keys(block_, key);
+}
+
+void SweepPlan::read_gates(Section& block) {
+  constexpr double kUsualPostFecBer = 1e-12;
+  if (block.has("targets")) {
+    Section targets = block.section("targets");
+    for (const std::string& name : targets.names())
+      targets_.emplace_back(name, targets.get<double>(name));
+  } else {
+    targets_.emplace_back("post_fec_ber", kUsualPostFecBer);
+  }
+  if (!block.has("require")) return;
+  Section required = block.section("require");
+  for (const std::string& name : required.names()) {
+    if (!required.has_map(name))
+      required.fail(name, "needs a side; write {max: ...} or {min: ...}");
+    requirements_.push_back({name, read_range(required, name).value()});
+  }
+  if (requirements_.empty()) block.fail("require", "is empty; name a figure, or remove it");
 }
 
 void SweepPlan::read_variants(const Node& variants) {
@@ -261,8 +296,21 @@ sweep::SweepSpec SweepPlan::spec() const {
 
 analysis::Figure SweepPlan::frame_loss_ratio(std::size_t point,
                                              const sweep::PointResult& result) const {
-  return analysis::frame_loss_ratio(result.figures.codeword_error_ratio,
-                                    frame_loss_factors_.at(point));
+  return figure(point, result, kFrameLoss);
+}
+
+analysis::Figure SweepPlan::figure(std::size_t point, const sweep::PointResult& result,
+                                   std::string_view name) const {
+  return figure_named(name, result.figures, frame_loss_factors_.at(point));
+}
+
+analysis::Figure SweepPlan::exact_figure(std::size_t point, const Override& change,
+                                         std::string_view name) const {
+  Node merged = merged_point(point);
+  apply_overrides(merged, {change}, scenario_keys());
+  return figure_named(name,
+                      sweep::exact_point(sweep_point(point, resolve(merged).scenario)).figures,
+                      frame_loss_factors_.at(point));
 }
 
 std::vector<std::string> SweepPlan::check_points() const {
@@ -337,7 +385,7 @@ std::string SweepPlan::identity() const {
     Node shown = one.scenario();
     shown.erase("name");
     shown.erase("description");
-    shown.find("sweep")->erase("targets");
+    for (const char* gate : {"targets", "require"}) shown.find("sweep")->erase(gate);
     text += to_yaml(shown);
   }
   return text;

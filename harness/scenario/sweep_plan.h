@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/keys/section.h"
 #include "harness/scenario/document.h"
 #include "harness/scenario/resolve.h"
 #include "sweep/sweep.h"
@@ -16,6 +17,11 @@ Key sweep_keys();
 // the defaults follow.
 class SweepPlan {
  public:
+  struct Axis {
+    std::string path;
+    std::vector<Node> values;
+  };
+
   SweepPlan(const Document& document, const std::vector<Override>& overrides);
   // What can be said of a block without its scenario.
   static void check_block(const Node& block);
@@ -32,11 +38,22 @@ class SweepPlan {
   sweep::SweepSpec spec() const;
   sweep::Method method() const { return method_; }
   std::size_t points() const { return points_; }
+  const std::vector<Axis>& axes() const { return axes_; }
+  std::size_t variant_count() const { return std::max<std::size_t>(variants_.size(), 1); }
+  const std::vector<runner::FigureExpectation>& requirements() const { return requirements_; }
+  const std::vector<std::pair<std::string, double>>& targets() const { return targets_; }
+  bool has_own_targets() const { return block_.find("targets") != nullptr; }
   bool has_expectations() const { return base().find("expect") != nullptr; }
 
   // It follows from the point's codeword error ratio, so resume files do without it. The points
   // must have been checked.
   analysis::Figure frame_loss_ratio(std::size_t point, const sweep::PointResult& result) const;
+  // That one, or any of LinkFigures.
+  analysis::Figure figure(std::size_t point, const sweep::PointResult& result,
+                          std::string_view name) const;
+  // By the exact method, at a point with one more change.
+  analysis::Figure exact_figure(std::size_t point, const Override& change,
+                                std::string_view name) const;
   bool has_segments() const { return has_segments_; }
 
   // A mapping: the variant, and each swept key.
@@ -54,10 +71,6 @@ class SweepPlan {
   std::string identity() const;
 
  private:
-  struct Axis {
-    std::string path;
-    std::vector<Node> values;
-  };
   struct Variant {
     std::string name;
     std::vector<Override> changes;
@@ -66,6 +79,7 @@ class SweepPlan {
   SweepPlan() = default;
   void read_block(Node block);
   Node with_block(Node shown) const;
+  void read_gates(Section& block);
   void read_variants(const Node& variants);
   std::vector<Override> changes(std::size_t point) const;
   sweep::SweepPoint sweep_point(std::size_t point, runner::Scenario scenario) const;
@@ -81,6 +95,8 @@ class SweepPlan {
   analysis::StopRule stop_;
   bool has_own_stop_ = false;
   std::optional<int> links_;
+  std::vector<runner::FigureExpectation> requirements_;
+  std::vector<std::pair<std::string, double>> targets_;
   // What check_points() has seen.
   mutable std::vector<double> frame_loss_factors_;
   mutable bool has_segments_ = false;

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "harness/input/quantity.h"
 #include "harness/scenario/job_section.h"
 
 namespace faultline::harness {
@@ -29,6 +30,10 @@ Key traffic_keys() {
                              "at full width")
                      .by_default("1"),
                  count(0).called("flits", "How many flits each sender has").unless_given("no end"),
+                 list(duration())
+                     .called("offer_at",
+                             "On one link: when the first flits are offered. The rest follow by "
+                             "`load`"),
                  number(1e-6, 1)
                      .called("drain",
                              "The share of a link's rate that a receiver can consume. Below the "
@@ -109,6 +114,16 @@ workload::Collective read_collective(Section& section, const nvswitch::Topology&
           .carries_numbers = size * gpus <= kMostCheckedBytes};
 }
 
+std::vector<Instant> read_offers(Section& workload) {
+  std::vector<Instant> offers;
+  for (const Node& time : workload.raw("offer_at").children)
+    offers.push_back(kStart + parse_duration(time.text).value());
+  if (!std::ranges::is_sorted(offers)) workload.fail("offer_at", "must be in rising order");
+  if (workload.get<double>("load") == 0)
+    workload.fail("offer_at", "offers nothing at a load of 0; limit it with flits instead");
+  return offers;
+}
+
 }  // namespace
 
 Key workload_keys() {
@@ -136,6 +151,7 @@ void read_workload(Section& root, runner::Scenario& scenario, std::optional<int>
                         .flits = section.find<std::uint64_t>("flits").value_or(UINT64_MAX),
                         .drain = section.get<double>("drain"),
                         .packet_flits = section.find<int>("packet_flits").value_or(1)};
+    if (section.has("offer_at")) scenario.traffic.offers = read_offers(section);
     if (topology.links() == 1 && scenario.traffic.pattern == workload::TrafficPattern::kIncast)
       section.fail("pattern", "cannot be incast on one link; use stream");
     root.leave_unused("collectives", "the workload is traffic", warnings);

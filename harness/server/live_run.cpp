@@ -4,28 +4,15 @@
 
 #include "harness/input/quantity.h"
 #include "harness/input/yaml.h"
-#include "harness/keys/conform.h"
-#include "harness/scenario/answer_section.h"
 #include "harness/scenario/fault_section.h"
 #include "harness/scenario/scenario_keys.h"
+#include "harness/server/hook_messages.h"
 #include "harness/server/limits.h"
 #include "harness/server/request.h"
 #include "harness/traces/trace_filter.h"
 #include "link/link_timing.h"
 
 namespace faultline::harness {
-namespace {
-
-// A scenario that has only this item.
-Node alone_in(const char* list, Node item) {
-  Node root = Node::map(item.place);
-  root.add(list, {.shape = Node::Shape::kList, .place = item.place})
-      .children.push_back(std::move(item));
-  conform(root, scenario_keys(), "");
-  return root;
-}
-
-}  // namespace
 
 LiveRun::LiveRun(ResolvedScenario input, const runner::Extensions& extensions)
     : input_(std::move(input)), ids_{std::string(observe::Ledger::kBackgroundId)} {
@@ -96,16 +83,8 @@ workload::Answer LiveRun::take_answer(Node answer, const workload::HookEvent& ev
                        fmt::format("a run takes {} faults and answers", ServerLimits::kRecords));
   if (!scenario().answers.empty() && scenario().answers.rbegin()->first >= event.number)
     throw RequestError("busy", "the scenario has answers of its own up to a later event; pass");
-  Node root = alone_in("answers", std::move(answer));
-  Section section(root, scenario_keys(), "");
-  workload::Answer read = read_answers(section, scenario()).begin()->second;
-  if (const auto misfit = workload::find_misfit(read, event, context))
-    throw RequestError("bad_request", "that is no answer to this event: " + *misfit);
-  if (const auto* change = std::get_if<workload::Reconfigure>(&read.action)) {
-    if (const auto reason = workload::find_impossibility(*change, *context.job))
-      throw RequestError("bad_request", "that layout cannot run: " + *reason);
-  }
-  append("answers", root.find("answers")->children.front());
+  workload::Answer read = read_hook_answer(answer, scenario(), event, context);
+  append("answers", std::move(answer));
   return read;
 }
 

@@ -1,37 +1,9 @@
 // How requests are taken and time moves. The requests themselves are in operations.cpp.
 
 #include "harness/server/session.h"
+#include "harness/server/hook_messages.h"
 
 namespace faultline::harness {
-namespace {
-
-Json question_json(const workload::HookEvent& event, const workload::HookContext& context) {
-  Json json{{"type", "hook"},
-            {"event", event.number},
-            {"kind", workload::kHookEventNames[static_cast<std::size_t>(event.kind)]},
-            {"at_ns", to_nanoseconds(event.at - kStart)},
-            {"link", event.link ? Json(context.topology.port_name({*event.link, 0})) : Json()},
-            {"gpu", event.gpu ? Json(*event.gpu) : Json()},
-            {"rule", event.rule.empty() ? Json() : Json(event.rule)},
-            {"job", nullptr}};
-  if (context.job == nullptr) return json;
-  const auto& [config, layout, is_usable, is_alive] = *context.job;
-  Json job{{"tp", config.tp},
-           {"pp", config.pp},
-           {"dp", config.dp},
-           {"batch", config.batch},
-           {"lost_gpus", Json::array()}};
-  for (std::size_t gpu = 0; gpu < is_usable.size(); ++gpu) {
-    if (!is_usable[gpu]) job["lost_gpus"].push_back(gpu);
-  }
-  for (const workload::Replica& replica : layout)
-    job["replicas"].push_back(
-        {{"gpus", replica.groups}, {"batch", replica.batch}, {"power", replica.power}});
-  json["job"] = std::move(job);
-  return json;
-}
-
-}  // namespace
 
 class Session::RemoteHook final : public workload::Hook {
  public:

@@ -63,6 +63,13 @@ class GoBackN final : public ArqVariant<GoBackN> {
     sending_pass_ = receiving_pass_ = awaits_replay_ = false;
   }
 
+  void exchange_own(StateExchange& state) override {
+    sent_.exchange_timer(state);
+    acks_.exchange(state);
+    state.optional(to_nak_, [&](FlitNumber& number) { state.received(number); });
+    state.flags(sending_pass_, receiving_pass_, awaits_replay_);
+  }
+
   void go_back(FlitNumber first, Mechanism trigger, Instant now) {
     if (!sent_.may_retry(first, now)) return;
     sending_pass_ = !sending_pass_;

@@ -37,6 +37,7 @@ class NoArq final : public ArqVariant<NoArq> {
 
  private:
   void restart(Instant /*now*/) override {}
+  void exchange_own(StateExchange& /*state*/) override {}
 };
 
 template const ArqKind& arq_kind<NoArq>();

@@ -33,7 +33,7 @@ class Pcie6 : public ArqVariant<Pcie6> {
   static constexpr ArqTraits traits(bool is_selective) {
     using enum ArqClosedForm::Resends;
     return {.name = is_selective ? "selective_repeat" : "go_back_n",
-            .widest_window = [](int /*bits*/) { return 511; },
+            .widest_window = [](int bits) { return (1 << (bits - 1)) - 1; },
             .buffer_round_trips = 4,
             .nak_acknowledges = true,
             .reorders = is_selective,
@@ -41,6 +41,7 @@ class Pcie6 : public ArqVariant<Pcie6> {
             .skips_zero = true,
             .nak_names_last_good = true,
             .is_published = true,
+            .fewest_bits = 2,
             .counters = kCounters,
             .closed_form = ArqClosedForm{.resends = is_selective ? kOnlyTheLoss : kAllFromTheLoss,
                                          .repeats_acks = true,
@@ -50,7 +51,7 @@ class Pcie6 : public ArqVariant<Pcie6> {
 
   static Protocol describe_protocol();
 
-  explicit Pcie6(const ArqContext& context) : ArqVariant(context) {}
+  explicit Pcie6(const ArqContext& context) : ArqVariant(context), rx_{.seen = space_.before(0)} {}
 
   // A round trip, a SKP ordered set and two flits.
   void set_timing(const LinkTiming& timing) override {
@@ -109,7 +110,7 @@ class Pcie6 : public ArqVariant<Pcie6> {
     if (header.is_implied) {
       if (!rx_.has_heard) return;
       if (is_payload) rx_.seen = space_.after(rx_.seen);
-      if (had_doubt && !header.follows_payload) rx_.seen = rx_.seen == 1 ? 1023 : rx_.seen - 1;
+      if (had_doubt && !header.follows_payload) rx_.seen = space_.before(rx_.seen - 1);
     } else if (header.sequence == 0) {
       count(kErrors);
       return;
@@ -119,7 +120,7 @@ class Pcie6 : public ArqVariant<Pcie6> {
     }
 
     const FlitNumber ahead = space_.distance(expected_, rx_.seen);
-    const bool is_old = ahead > 511;
+    const bool is_old = is_behind(ahead);
     if (had_doubt && header.follows_payload) [[unlikely]] {
       raise(config_.kind->reorders && !(is_payload && is_old) ? Nak::kSelective : Nak::kStandard,
             now);
@@ -160,7 +161,7 @@ class Pcie6 : public ArqVariant<Pcie6> {
   };
 
   struct Receiver {
-    Sequence seen = 1023;
+    Sequence seen = 0;
     bool doubt = false;
     bool has_heard = true;
     Nak nak = Nak::kNone;
@@ -169,8 +170,31 @@ class Pcie6 : public ArqVariant<Pcie6> {
 
   void restart(Instant /*now*/) override {
     tx_ = {.acked = sent_.oldest(), .handshake_flits = 0};
-    rx_ = {.has_heard = false};
+    rx_ = {.seen = space_.before(0), .has_heard = false};
   }
+
+  // The handshake and the count of tries matter only to a retraining.
+  void exchange_own(StateExchange& state) override {
+    const auto number = [&](FlitNumber& flit) { state.sent(flit); };
+    if (state.is_loading()) tx_.tries = 0;
+    // Only an explicit number ends a standard Nak, so until then the count has no effect.
+    if (rx_.nak == Nak::kStandard) rx_.seen = 1;
+    pauses_.exchange(state);
+    number(tx_.acked);
+    state.optional(tx_.queued, [&](Replay& replay) {
+      number(replay.first);
+      state(replay.is_selective);
+    });
+    state.optional(tx_.ignore, number);
+    state.deadline(tx_.muted_until);
+    state.flags(tx_.last_was_selective, tx_.sent_payload, rx_.doubt);
+    std::size_t stored = rx_.store.size();
+    state(tx_.timer, tx_.explicit_run, tx_.nak_run, rx_.seen, rx_.nak, stored);
+    rx_.store.resize(stored);
+    for (Packet& packet : rx_.store) state.received(packet);
+  }
+
+  bool is_behind(FlitNumber ahead) const { return ahead > space_.size() / 2; }
 
   bool continue_handshake(Instant now) {
     if (tx_.explicit_sent >= 9 && tx_.acks_since_hearing >= 3) {
@@ -277,8 +301,8 @@ class Pcie6 : public ArqVariant<Pcie6> {
       rx_.store.clear();
       rx_.nak = Nak::kNone;
     } else if (rx_.nak == Nak::kStandard) {
-      if (is_explicit && !is_payload && ahead == 1022) rx_.nak = Nak::kNone;
-    } else if (is_payload && ahead <= 511) {
+      if (is_explicit && !is_payload && ahead == space_.size() - 1) rx_.nak = Nak::kNone;
+    } else if (is_payload && !is_behind(ahead)) {
       if (ahead == rx_.store.size() + 1 && std::ssize(rx_.store) < config_.buffer_flits) {
         rx_.store.push_back(flit.packet);
       } else {

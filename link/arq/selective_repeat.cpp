@@ -89,6 +89,25 @@ class SelectiveRepeat final : public ArqVariant<SelectiveRepeat> {
     std::ranges::fill(held_, std::nullopt);
   }
 
+  void exchange_own(StateExchange& state) override {
+    // What lies before the expected flit has no more effect, and would only multiply the states.
+    frontier_ = std::max(frontier_, expected_);
+    if (guessed_ < expected_) guessed_.reset();
+    const auto number = [&](FlitNumber& flit) { state.received(flit); };
+    sent_.exchange_timer(state);
+    acks_.exchange(state);
+    for (FlitNumber ahead = 0; ahead < held_.size(); ++ahead)
+      state.optional(held(expected_ + ahead), [&](Packet& packet) { state.received(packet); });
+    number(frontier_);
+    state.queue(to_nak_, number);
+    state.queue(naked_, [&](SentNak& nak) {
+      number(nak.number);
+      state.deadline(nak.repeat_at);
+    });
+    state.optional(guessed_, number);
+    state(owes_guess_);
+  }
+
   void repeat(FlitNumber number, Mechanism trigger, Instant now) {
     if (sent_.may_retry(number, now) && sent_.replays_queued() < window_)
       sent_.queue_replay(number, number + 1, trigger, now);

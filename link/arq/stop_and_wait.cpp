@@ -39,6 +39,11 @@ class StopAndWait final : public ArqVariant<StopAndWait> {
  private:
   void restart(Instant /*now*/) override { acks_.clear(); }
 
+  void exchange_own(StateExchange& state) override {
+    sent_.exchange_timer(state);
+    acks_.exchange(state);
+  }
+
   AckCoalescer acks_;
 };
 

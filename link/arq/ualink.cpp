@@ -26,9 +26,12 @@ class Ualink final : public ArqVariant<Ualink> {
   static constexpr int kPauseEvery = 1024;
   static constexpr ArqTraits kTraits{
       .name = "go_back_n",
-      .widest_window = [](int /*bits*/) { return 255; },
+      .widest_window = [](int bits) { return (1 << (bits - 1)) - 1; },
       .skips_zero = true,
       .is_published = true,
+      .has_replay_timer = false,
+      .fewest_bits = 4,
+      .narrowed = "2 low bits, 2 copies of a request, and 3 for each 7 or 12",
       .counters = kCounters,
       .closed_form = ArqClosedForm{.resends = ArqClosedForm::Resends::kAllFromTheLoss,
                                    .repeats_acks = true,
@@ -36,9 +39,27 @@ class Ualink final : public ArqVariant<Ualink> {
                                    .naks_a_lost_replay = false,
                                    .pause_every = kPauseEvery}};
 
+  static constexpr int kSequenceBits = 9;
+
+  struct Constants {
+    Sequence low_mask = 7;
+    int explicit_every = 7;
+    int ambiguous_after = 7;
+    int copies = 3;
+    int ignore_for = 12;
+  };
+
+  // With narrower numbers the rest shrinks too, or no search could finish.
+  static constexpr Constants constants(int sequence_bits) {
+    return sequence_bits < kSequenceBits ? Constants{3, 3, 3, 2, 3} : Constants{};
+  }
+
   static Protocol describe_protocol();
 
-  explicit Ualink(const ArqContext& context) : ArqVariant(context) {}
+  explicit Ualink(const ArqContext& context)
+      : ArqVariant(context),
+        fixed_(constants(config_.sequence_bits)),
+        state_{space_.before(0), space_.before(0), fixed_.explicit_every} {}
 
   void start_frame(Instant now) {
     has_requested_in_group_ = false;
@@ -48,15 +69,16 @@ class Ualink final : public ArqVariant<Ualink> {
   void send(Slot& slot, Instant now, PacketClient& client) {
     LinkHeader& header = slot.flit.link;
     const bool is_replay = fill(slot, now, client);
-    if (--state_.countdown == 0 || (is_replay && std::exchange(state_.is_replay_new, false))) {
-      state_.countdown = kExplicitEvery;
+    const bool starts_replay = is_replay && std::exchange(state_.is_replay_new, false);
+    if (--state_.countdown == 0 || starts_replay) {
+      state_.countdown = fixed_.explicit_every;
       header.is_replay = is_replay;
       return;
     }
     header.is_implied = true;
-    header.sequence &= 7;
+    header.sequence &= fixed_.low_mask;
     if (state_.requests > 0 && !std::exchange(has_requested_in_group_, true)) [[unlikely]] {
-      if (state_.requests-- == kCopies) wanted_ = expected_;
+      if (state_.requests-- == fixed_.copies) wanted_ = expected_;
       add_nak(header, wanted_);
       count(kRequestsSent);
     } else {
@@ -66,7 +88,7 @@ class Ualink final : public ArqVariant<Ualink> {
 
   void on_bad_flit(Instant /*now*/) {
     state_.ignore -= state_.ignore > 0 ? 1 : 0;
-    state_.bad += state_.bad < kAmbiguousAfter ? 1 : 0;
+    state_.bad += state_.bad < fixed_.ambiguous_after ? 1 : 0;
     state_.missed += state_.is_waiting ? 1 : 0;
     if (state_.heard < kFlitsToHear) state_.heard = 0;
   }
@@ -88,11 +110,11 @@ class Ualink final : public ArqVariant<Ualink> {
     const Sequence last = state_.last;
     Sequence number = header.sequence;
     if (header.is_implied) {
-      const Sequence step = (number - last) & 7;
-      number = (last + (step == 0 && is_payload ? 8 : step)) & 511;
+      const Sequence step = (number - last) & fixed_.low_mask;
+      number = (last + (step == 0 && is_payload ? fixed_.low_mask + 1 : step)) & space_.size();
     }
     const bool is_trusted =
-        !header.is_implied || (state_.bad < kAmbiguousAfter && !state_.is_waiting);
+        !header.is_implied || (state_.bad < fixed_.ambiguous_after && !state_.is_waiting);
     if (is_trusted && number == (is_payload ? space_.after(last) : last)) [[likely]] {
       if (is_payload) accept(flit.packet);
       state_.last = number;
@@ -110,18 +132,14 @@ class Ualink final : public ArqVariant<Ualink> {
   }
 
  private:
-  static constexpr int kExplicitEvery = 7;
-  static constexpr int kAmbiguousAfter = 7;
-  static constexpr int kCopies = 3;
-  static constexpr int kIgnoreFor = 12;
   static constexpr int kNopsToSend = 10;
   static constexpr int kFlitsToHear = 2;
 
   // As at the start of a run, with the link up.
   struct State {
-    Sequence last = 511;
-    Sequence acked = 511;
-    int countdown = kExplicitEvery;
+    Sequence last;
+    Sequence acked;
+    int countdown;
     int requests = 0;
     int ignore = 0;
     int bad = 0;
@@ -135,10 +153,21 @@ class Ualink final : public ArqVariant<Ualink> {
   void restart(Instant now) override {
     state_ = {.last = space_.before(expected_),
               .acked = space_.before(sent_.oldest()),
+              .countdown = fixed_.explicit_every,
               .is_replay_new = true,
               .nops_sent = 0,
               .heard = 0};
     restart_ack_timer(now);
+  }
+
+  // The rest of its state matters only to a retraining.
+  void exchange_own(StateExchange& state) override {
+    pauses_.exchange(state);
+    state(state_.last, state_.acked, state_.countdown, state_.requests, state_.ignore, state_.bad);
+    state_.missed = std::min(state_.missed, config_.timeout_flits);
+    state(state_.missed);
+    state.flags(state_.is_waiting, state_.is_replay_new);
+    if (state_.requests > 0 && state_.requests < fixed_.copies) state.received(wanted_);
   }
 
   void restart_ack_timer(Instant now) {
@@ -178,18 +207,19 @@ class Ualink final : public ArqVariant<Ualink> {
       count(kRequestsIgnored);
       return;
     }
-    state_.ignore = kIgnoreFor;
+    state_.ignore = fixed_.ignore_for;
     state_.is_replay_new = true;
     sent_.go_back_to(*first, Mechanism::kNak, now);
   }
 
   void request(Instant now) {
     state_.is_waiting = true;
-    state_.requests = kCopies;
+    state_.requests = fixed_.copies;
     state_.missed = 0;
     report_.acted({EventKind::kNak, now, expected_, expected_ + 1});
   }
 
+  Constants fixed_;
   State state_;
   Pauses pauses_{kPauseEvery};
   FlitNumber wanted_ = 0;
@@ -250,7 +280,8 @@ std::vector<Caution> ualink_cautions(const LinkTiming& full, const LinkConfig& c
       "so needless replays start. If one loses its first flit, an old flit can be delivered as new";
   const std::int64_t group = std::llround(static_cast<double>(full.frame.count()) / full.slot_ps);
   // The last copy of a request leaves two groups after the first.
-  const std::int64_t answer = full.round_trip_flits + 3 * group + 2;
+  const int copies = Ualink::constants(config.arq.sequence_bits).copies;
+  const std::int64_t answer = full.round_trip_flits + copies * group + 2;
   if (config.arq.timeout_flits < answer)
     return {{"timeout_flits",
              fmt::format("is {}, and a replay request can take {} flits to be answered, {}",
@@ -270,7 +301,7 @@ Protocol Ualink::describe_protocol() {
       .title = "UALink",
       .modes = {&arq_kind<Ualink>()},
       .settings = {"buffer_flits", "timeout_flits", "stall_timeout"},
-      .sequence_bits = 9,
+      .sequence_bits = kSequenceBits,
       .flit_bytes = 640,
       .format = ualink_format,
       .shared_codewords = ualink_shared_codewords,

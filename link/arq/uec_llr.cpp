@@ -150,6 +150,18 @@ class UecLlr final : public ArqVariant<UecLlr> {
     restart_age_timer(now);
   }
 
+  void exchange_own(StateExchange& state) override {
+    sent_.exchange_timer(state);
+    state(sending_, receiving_, echo_, slots_to_ack_, slots_to_credit_, slots_to_init_,
+          totals_owed_);
+    if (config_.max_retries < kNoLimit) {
+      replays_ = std::min(replays_, config_.max_retries);
+      state(replays_);
+    }
+    state.deadline(too_old_at_);
+    if (state.is_loading()) next_cc_update_ = kNever;
+  }
+
   void restart_age_timer(Instant now) {
     too_old_at_ = sent_.outstanding() > 0 ? later(now, config_.stall_timeout) : kNever;
   }

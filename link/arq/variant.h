@@ -8,7 +8,8 @@
 namespace faultline::link {
 
 // Gives a variant the loops over a frame, so that it is called through a pointer once for each
-// frame and its own code deals with one flit. The variant has kTraits, restart(), and these:
+// frame and its own code deals with one flit. The variant has kTraits, restart(),
+// exchange_own(), and these:
 //
 //   void start_frame(Instant now);                    before a frame's slots; for timers
 //   void send(Slot&, Instant now, PacketClient&);     fills a slot, whose header is empty
@@ -19,7 +20,7 @@ template <typename Variant>
 class ArqVariant : public Arq {
  public:
   void transmit(std::span<Slot> slots, Instant now, PacketClient& client) final {
-    self().start_frame(now);
+    if (std::exchange(frame_start_, now) != now) self().start_frame(now);
     for (Slot& slot : slots) {
       slot.flit.link = {};
       if (carrier_ && carrier_->send_control(slot, buffers_, now)) [[unlikely]] {
@@ -76,6 +77,7 @@ class AckCoalescer {
   // A repeat means that the sender has missed an ACK.
   void hurry() { flits_ = every_; }
   void clear() { flits_ = slots_waited_ = 0; }
+  void exchange(StateExchange& state) { state(flits_, slots_waited_); }
 
   // Asked once in each slot.
   bool is_due() {
@@ -97,6 +99,8 @@ class Pauses {
   explicit Pauses(int every) : every_(every) {}
 
   void count_slot() { ++slots_; }
+  // A pause is a slot with no packet on offer, which the search tries anywhere.
+  void exchange(const StateExchange& state) { slots_ = state.is_loading() ? 0 : slots_; }
   bool take() {
     if (slots_ < every_) return false;
     slots_ -= every_;

@@ -249,4 +249,10 @@ void ReedSolomon::repair(Symbol* word, int errors) {
   }
 }
 
+bool all_fit(std::span<const Symbol> symbols, int symbol_bits) {
+  Symbol any = 0;
+  for (const Symbol symbol : symbols) any |= symbol;
+  return any >> symbol_bits == 0;
+}
+
 }  // namespace faultline::phy

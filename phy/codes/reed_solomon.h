@@ -15,6 +15,9 @@ namespace faultline::phy {
 // Why no such code exists, if none does.
 std::optional<CodeProblem> find_problem(const RsCode& code);
 
+// The tables are indexed by symbols, so one that is too large must not reach them.
+bool all_fit(std::span<const Symbol> symbols, int symbol_bits);
+
 // A bounded-distance codec. Copies share their tables and own their scratch space, so give each
 // thread a copy.
 class ReedSolomon {

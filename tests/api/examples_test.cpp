@@ -101,10 +101,15 @@ TEST(Installed, TheProgramRunsTheTourAndAnotherProjectLinksTheLibrary) {
       "moved/bin/faultline run moved/share/faultline/scenarios/tour.yaml; "
       "'{0}' -G Ninja -S moved/share/faultline/examples -B theirs "
       "-DCMAKE_PREFIX_PATH=\"$PWD/moved\" -DCMAKE_DISABLE_FIND_PACKAGE_verilator=ON; "
-      "'{0}' --build theirs; theirs/custom_hook; theirs/tlm_platform; theirs/systemc_link",
+      "'{0}' --build theirs; theirs/custom_hook; theirs/tlm_platform; theirs/systemc_link; "
+      "theirs/c_link; PYTHONPATH=moved/lib/python3/dist-packages /usr/bin/python3 "
+      "moved/share/faultline/examples/python/package_tour.py",
       FAULTLINE_CMAKE, FAULTLINE_BUILD_DIR));
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
   EXPECT_THAT(outcome.out, HasSubstr("with the hook: tp"));
+  EXPECT_THAT(outcome.out,
+              ::testing::ContainsRegex("2000 of 2000 packets in order, through [1-9]"));
+  EXPECT_THAT(outcome.out, HasSubstr("1000 messages back, 15000 symbols corrected"));
 }
 
 }  // namespace

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "harness/scenario/sweep_plan.h"
+
+namespace faultline::harness {
+
+// What a point fails of `sweep.require` and of `expect`, in words.
+std::vector<std::string> unmet_at(const SweepPlan& plan, std::size_t point,
+                                  const sweep::PointResult& result);
+
+// Whether the sweep is done, and no point fails anything.
+bool sweep_passed(const SweepPlan& plan, const sweep::Sweep& sweep);
+
+// Where one curve meets one of `sweep.targets`.
+struct Crossing {
+  std::string figure;
+  double target = 0;
+  Node params;  // The other keys.
+  std::string key;
+  std::optional<double> at;  // None if the curve stays on one side.
+  std::array<double, 2> between{};
+  std::string_view found_by;
+  analysis::Basis basis = analysis::Basis::kUnknown;  // Of the figure there.
+};
+
+// None of a sweep that is not done, or once `goes_on` is false.
+std::vector<Crossing> find_crossings(const SweepPlan& plan, const sweep::Sweep& sweep, int threads,
+                                     const std::function<bool()>& goes_on);
+
+}  // namespace faultline::harness
