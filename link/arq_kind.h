@@ -41,6 +41,7 @@ struct ArqTraits {
   int fewest_bits = 1;        // Of sequence numbers with which it still works.
   std::string_view narrowed;  // What else shrinks when a published protocol's numbers do.
   std::span<const std::string_view> counters;  // The names of PortCounters::own.
+  int counter_of_peer_errors = -1;             // The one that a sound peer never moves.
   // Without one, only a simulation gives the protocol's figures.
   std::optional<ArqClosedForm> closed_form;
 };

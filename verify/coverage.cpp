@@ -72,9 +72,9 @@ constexpr auto kDevicePoints = std::to_array<CoveragePoint>({
     {kR2Ambiguous, "rule", "R2 finds the numbers ambiguous", Aim::kStorm},
     {kR3Zero, "rule", "R3 drops a number of 0", Aim::kAny, kNeverSent},
     {kR4Frees, "rule", "R4 frees flits"},
-    {kR4Overtakes, "rule", "R4 frees flits that were still to be replayed", Aim::kSilence},
+    {kR4Overtakes, "rule", "R4 frees flits that were still to be replayed", Aim::kShortLimit},
     {kR4Replays, "rule", "R4 starts a replay", Aim::kStorm},
-    {kR4RequestSkipped, "rule", "R4 skips a request that is out of range", Aim::kStorm},
+    {kR4RequestSkipped, "rule", "R4 skips a request that is out of range", Aim::kShortLimit},
     {kR4AckSkipped, "rule", "R4 skips an Ack that is out of range", Aim::kAny, kNeverSent},
     {kR5Counted, "rule", "R5 counts a number from its low bits"},
     {kR5Wraps, "rule", "R5 counts across the wrap", Aim::kWrap},
@@ -115,8 +115,12 @@ std::vector<CoveragePoint> coverage_points(const link::Protocol* protocol, bool 
     points.insert(points.end(), kDevicePoints.begin(), kDevicePoints.end());
     return points;
   }
-  for (int index = static_cast<int>(kFirstCounter); const std::string_view name : kind.counters)
-    points.push_back({static_cast<Point>(index++), "rule", name, Aim::kStorm});
+  for (int index = 0; index < std::ssize(kind.counters); ++index) {
+    const bool is_error = index == kind.counter_of_peer_errors;
+    points.push_back({static_cast<Point>(static_cast<int>(kFirstCounter) + index), "rule",
+                      kind.counters[index], is_error ? Aim::kAny : Aim::kStorm,
+                      is_error ? kNeverSent : ""});
+  }
   return points;
 }
 

@@ -9,7 +9,17 @@
 namespace faultline::verify {
 
 // The kind of run that is likely to reach a point. Chaos steers by it.
-enum class Aim { kAny, kStorm, kFullBuffer, kWrap, kSilence, kOutage, kCrc, kFewCredits };
+enum class Aim {
+  kAny,
+  kStorm,
+  kFullBuffer,
+  kWrap,
+  kSilence,
+  kOutage,
+  kCrc,
+  kFewCredits,
+  kShortLimit
+};
 
 // clang-format off
 enum class Point {

@@ -2,7 +2,7 @@ name: a UALink port on a noisy wire
 preset: ualink-400
 duration: 20us
 phy: {channel: {ber: 1e-4}}
-link: {retrain_time: 2us}
+link: {retrain_time: 2us, bad_blocks: {limit: 8, window: 8}}
 workload: {pattern: uniform}
 faults:
   - {id: outgoing, at: 1us, kind: burst, bits: 1000}

@@ -33,6 +33,10 @@ std::vector<std::string> link_settings(Aim aim, Dice& dice) {
       return {"link.discard_uncorrectable=false"};
     case Aim::kFewCredits:
       return {"link.credit_flits=2"};
+    case Aim::kShortLimit:
+      return {"phy.delay=300ns", "phy.channel={ber: 0}", "link.arq.buffer_flits=255",
+              "link.credit_flits=512",
+              fmt::format("link.arq.timeout_flits={}", dice.between(2, 11))};
     case Aim::kStorm:
       // With a short wire an answer can overtake the copies of a NAK.
       return {dice.pick({"phy.delay=1ns", "phy.delay=150ns"}), "link.credit_flits=256"};
@@ -83,7 +87,10 @@ std::vector<Node> aimed_faults(Aim aim, const runner::Scenario& scenario, Dice& 
     add(fmt::format("kind: symbol_errors, at: {}", exact_text(span)));
   };
   const Duration storm = std::min(30 * scales.replay, kMostAimedSlots * scales.slot);
-  if (aim == Aim::kWrap) {
+  if (aim == Aim::kShortLimit) {
+    // It starts needless replays. Those do no harm as long as nothing else is lost.
+    add(fmt::format("kind: drop, at: {}", dice.time(scales.slot, timing.round_trip)));
+  } else if (aim == Aim::kWrap) {
     const auto numbers = static_cast<std::int64_t>(arq.space().size());
     const std::int64_t slots = 3 * numbers * (1 + timing.round_trip_flits / arq.buffer_flits);
     const Duration span = std::min(slots, kMostAimedSlots) * scales.slot;

@@ -195,7 +195,11 @@ ChaosCase ChaosPlan::draw(std::uint64_t number, verify::Aim aim) const {
     try {
       const runner::Scenario scenario = resolve(with_settings(drawn)).scenario;
       if (device_) device_->check(scenario);
-      if (varies(Varied::kLink) && is_too_impatient(scenario) && attempt < kMostAttempts) continue;
+      const bool may_be_impatient = is_aimed && aim == verify::Aim::kShortLimit &&
+                                    !scenario.phy.common && scenario.phy.lane_ber(0, 0) == 0;
+      if (varies(Varied::kLink) && !may_be_impatient && is_too_impatient(scenario) &&
+          attempt < kMostAttempts)
+        continue;
       drawn.faults =
           is_aimed ? aimed_faults(aim, scenario, dice) : draw_faults(scenario, most_faults_, dice);
       if (std::ssize(drawn.faults) > most_faults_) drawn.faults.resize(most_faults_);

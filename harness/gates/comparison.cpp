@@ -20,16 +20,23 @@ const Json& member(const Json& object, const std::string& key) {
   return object.contains(key) ? object[key] : kNothing;
 }
 
-// A bound that no sampling lies behind is compared as it stands.
-std::optional<Estimate> estimate_of(const Json& figure, const Json& interval) {
+// A bound that is worked out from the codeword error ratio is as uncertain as that ratio. Its own
+// interval, which starts at 0, would let it grow without end.
+std::optional<Estimate> estimate_of(const Json& parent, const std::string& key) {
+  const Json& figure = member(parent, key);
   const Json& value = figure.is_object() ? member(figure, "value") : figure;
   if (!value.is_number()) return std::nullopt;
-  const Json& ends = figure.is_object() ? figure : interval;
   const Json& basis = member(figure, "basis");
-  const bool is_fixed_bound = (basis == "upper_bound" || basis == "lower_bound") &&
-                              std::ranges::count(member(figure, "assumes"), "none_seen") == 0;
-  const auto end = [&](const char* key) -> double {
-    return !is_fixed_bound && member(ends, key).is_number() ? ends[key] : value;
+  if ((basis == "upper_bound" || basis == "lower_bound") &&
+      std::ranges::count(member(figure, "assumes"), "none_seen") == 0) {
+    const bool is_sampled = member(member(parent, "codeword_error_ratio"), "basis") == "sampled";
+    const Estimate ratio = (is_sampled ? estimate_of(parent, "codeword_error_ratio") : std::nullopt)
+                               .value_or(Estimate{1, 1, 1});
+    return Estimate{1, ratio.low / ratio.value, ratio.high / ratio.value} * value.get<double>();
+  }
+  const Json& ends = figure.is_object() ? figure : member(member(parent, "intervals"), key);
+  const auto end = [&](const char* side) -> double {
+    return member(ends, side).is_number() ? ends[side] : value;
   };
   return Estimate{value, end("low"), end("high")};
 }
@@ -65,8 +72,7 @@ class Comparer {
       } else if (key == "passed" || key == "complete" || key == "absorbed_by") {
         compare_verdicts(old, now, place);
       } else if (own && !(now.is_null() && key.ends_with("_after_ns"))) {
-        compare_figures(estimate_of(old, member(member(before, "intervals"), key)),
-                        estimate_of(now, member(member(after, "intervals"), key)), *own, place);
+        compare_figures(estimate_of(before, key), estimate_of(after, key), *own, place);
       }
     }
   }

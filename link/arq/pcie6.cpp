@@ -43,6 +43,7 @@ class Pcie6 : public ArqVariant<Pcie6> {
             .is_published = true,
             .fewest_bits = 2,
             .counters = kCounters,
+            .counter_of_peer_errors = kErrors,
             .closed_form = ArqClosedForm{.resends = is_selective ? kOnlyTheLoss : kAllFromTheLoss,
                                          .repeats_acks = true,
                                          .nak_copies = 1000,

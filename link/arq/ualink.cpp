@@ -33,6 +33,7 @@ class Ualink final : public ArqVariant<Ualink> {
       .fewest_bits = 4,
       .narrowed = "2 low bits, 2 copies of a request, and 3 for each 7 or 12",
       .counters = kCounters,
+      .counter_of_peer_errors = kInvalid,
       .closed_form = ArqClosedForm{.resends = ArqClosedForm::Resends::kAllFromTheLoss,
                                    .repeats_acks = true,
                                    .nak_copies = 3,

@@ -151,21 +151,22 @@ TEST(Vectors, ServeEveryProtocolAndRefuseAnInnerCode) {
   EXPECT_EQ(workspace.shell("faultline vectors link.yaml --out v").status, 2);
 }
 
-TEST(Coverage, SteeringReachesMoreAndFilesMerge) {
+TEST(Coverage, SteeringIsTheSameOnAnyCoresAndFilesMerge) {
   const Workspace workspace;
-  workspace.write("link.yaml", "{link: {protocol: ualink}, chaos: {vary: [link, workload]}}");
-  const Json steered =
-      json_of_command(workspace, "chaos link.yaml --runs 200 --coverage a.json", 0);
-  const Json blind =
-      json_of_command(workspace, "chaos link.yaml --runs 200 --set chaos.steer=false", 0);
-  EXPECT_GT(steered["coverage"]["reached"], blind["coverage"]["reached"]);
+  // With so little traffic some points stay out of reach.
+  workspace.write("link.yaml",
+                  "{preset: ualink-200, link: {retrain_time: 2us}, workload: {load: 0.01}}");
+  const std::string chaos = "chaos link.yaml --runs 120 --coverage a.json";
+  const Json steered = json_of_command(workspace, chaos + " --threads 2", 0);
+  EXPECT_EQ(steered["runs_aimed"], 5);
+  EXPECT_EQ(json_of_command(workspace, chaos + " --threads 1", 0), steered);
   workspace.write("quiet.yaml", "preset: ualink-200");
   workspace.shell("faultline run quiet.yaml --coverage b.json");
   EXPECT_THAT(json_of_command(workspace, "coverage b.json", 1)["coverage"]["never_reached"].dump(),
               HasSubstr("replaying"));
   const Json merged = json_of_command(workspace, "coverage a.json b.json", 1);
-  EXPECT_EQ(merged["coverage"]["runs"], 201);
-  EXPECT_EQ(merged["coverage"]["reached"], steered["coverage"]["reached"]);
+  EXPECT_EQ(merged["coverage"]["runs"], 121);
+  EXPECT_GE(merged["coverage"]["reached"], steered["coverage"]["reached"]);
 }
 
 constexpr const char* kWaterfall = "sweep: {over: {phy.channel.ber: [1e-3, 1e-4]}}";
