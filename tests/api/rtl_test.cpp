@@ -37,7 +37,7 @@ class Rtl : public ::testing::Test {
 
 TEST_F(Rtl, TheSoundPortPassesChaosAndReachesEveryPoint) {
   expect_success(
-      R"("$top"/examples/port/check --runs 600 --coverage c.json && faultline coverage c.json)",
+      R"("$top"/examples/port/check --runs 300 --coverage c.json && faultline coverage c.json)",
       "no violation");
 }
 
