@@ -104,7 +104,7 @@ std::vector<Node> aimed_faults(Aim aim, const runner::Scenario& scenario, Dice& 
     add_storm(storm, dice.pick({20, 100}));
   }
   if (aim == Aim::kOutage || aim == Aim::kFullBuffer)
-    add(fmt::format("kind: link_down, when: replay, duration: {}",
+    add(fmt::format("kind: link_down, when: {{event: replay}}, duration: {}",
                     dice.time(scales.replay, scales.recovery)));
   return faults;
 }
