@@ -13,12 +13,6 @@ using verify::Aim;
 // Longer runs than this are left to a scenario of their own.
 constexpr std::int64_t kMostAimedSlots = 100'000;
 
-Override aimed_setting(const std::string& assignment) {
-  Override setting = parse_override(assignment, "a drawn setting");
-  relocate(setting.value, {"a drawn setting", Origin::kPreset});
-  return setting;
-}
-
 std::vector<std::string> link_settings(Aim aim, Dice& dice) {
   switch (aim) {
     case Aim::kFullBuffer:
@@ -60,7 +54,7 @@ void aim_settings(Aim aim, const std::vector<Varied>& varied, const link::Protoc
     wanted.emplace_back("workload.pattern=uniform");
   }
   for (const std::string& assignment : wanted) {
-    const Override setting = aimed_setting(assignment);
+    const Override setting = drawn_setting(assignment);
     std::erase_if(settings, [&](const Override& old) { return old.path == setting.path; });
     settings.push_back(setting);
   }
@@ -74,7 +68,7 @@ std::vector<Node> aimed_faults(Aim aim, const runner::Scenario& scenario, Dice& 
   std::vector<Node> faults;
   const auto add = [&](const std::string& keys) {
     faults.push_back(
-        aimed_setting(fmt::format("fault={{id: f{}, {}}}", faults.size() + 1, keys)).value);
+        drawn_setting(fmt::format("fault={{id: f{}, {}}}", faults.size() + 1, keys)).value);
   };
   const auto add_storm = [&](Duration span, int bursts) {
     const LaneBit bits = scenario.phy.lane_rate.bits_in(timing.frame * dice.pick({1, 1, 2, 9}));

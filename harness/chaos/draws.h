@@ -15,6 +15,9 @@ enum class Varied { kLink, kTopology, kSwitch, kFabric, kWorkload };
 inline constexpr std::array<std::string_view, 5> kVariedNames{"link", "topology", "switch",
                                                               "fabric", "workload"};
 
+// From key.path=value. It ranks as a preset's, so a protocol that lacks the key sets it aside.
+Override drawn_setting(const std::string& assignment);
+
 // Values that are tight or odd, and that the stack should still get right. Some sets are invalid.
 std::vector<Override> draw_settings(const std::vector<Varied>& varied, bool is_fabric,
                                     const link::Protocol* protocol, Dice& dice);

@@ -103,8 +103,7 @@ class SettingDraws {
  private:
   template <typename Value>
   void set(const char* path, const Value& value) {
-    settings.push_back(parse_override(fmt::format("{}={}", path, value), "a drawn setting"));
-    relocate(settings.back().value, {"a drawn setting", Origin::kPreset});
+    settings.push_back(drawn_setting(fmt::format("{}={}", path, value)));
   }
 
   template <typename Value>
@@ -207,6 +206,12 @@ class SettingDraws {
 };
 
 }  // namespace
+
+Override drawn_setting(const std::string& assignment) {
+  Override setting = parse_override(assignment, "a drawn setting");
+  relocate(setting.value, {"a drawn setting", Origin::kPreset});
+  return setting;
+}
 
 std::vector<Override> draw_settings(const std::vector<Varied>& varied, bool is_fabric,
                                     const link::Protocol* protocol, Dice& dice) {
