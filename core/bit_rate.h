@@ -36,6 +36,9 @@ class BitRate {
     return scale_up(std::max<std::int64_t>(duration.count(), 0), bits_, picoseconds_);
   }
 
+  // How this bit's time is rounded. It is 0 for a whole picosecond.
+  constexpr std::int64_t phase_of(LaneBit bit) const { return bit % bits_; }
+
  private:
   static constexpr std::int64_t kPicosecondsPerSecond = 1'000'000'000'000;
 

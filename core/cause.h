@@ -42,6 +42,12 @@ class CauseSet {
     for (const Cause& cause : others) add(cause);
   }
 
+  // In place of any other occurrence of its fault.
+  void replace(const Cause& cause) {
+    remove(cause.fault);
+    add(cause);
+  }
+
   void remove(FaultId fault) {
     const auto known = std::ranges::find(causes_, fault, &Cause::fault);
     if (known != causes_.end()) causes_.erase(known);

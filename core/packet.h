@@ -27,6 +27,11 @@ class ChannelRotation {
     return channel;
   }
 
+  template <typename Visit>
+  void fields(Visit& visit) {
+    visit(start_);
+  }
+
  private:
   int start_ = 0;
 };

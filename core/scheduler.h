@@ -20,6 +20,10 @@ class Scheduler {
   // else is due by then. That saves a link's clock its trip through the kernel.
   virtual bool run_ahead_to(Instant /*when*/) { return false; }
 
+  // An action may do at once all that it would have done before this time, and then move there.
+  virtual Instant free_until() const { return now(); }
+  virtual void move_to(Instant /*when*/) {}
+
   void after(Duration wait, std::function<void()> action) {
     at(later(now(), wait), std::move(action));
   }

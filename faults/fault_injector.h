@@ -63,6 +63,10 @@ class FaultInjector {
     }
   }
 
+  // No fault starts in frames that end by this bit, unless an event sets it off.
+  LaneBit next_start_bit() const { return next_bit_; }
+  bool awaits_frame() const { return !waiting_[0].empty() || !waiting_[1].empty(); }
+
   // The ACKs, NAKs, credits and flits that faults have taken out so far.
   std::uint64_t drops() const { return drops_; }
   // Whether no fault has started, ended or dropped anything since then, and none will in this run.

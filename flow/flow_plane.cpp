@@ -51,7 +51,7 @@ class FlowPlane final : public models::DataPlane {
   }
   void rates_changed() override { workload_->rates_changed(); }
   Instant stalled_since() override { return traffic_ ? kNever : network_.last_progress(); }
-  const observe::LatencyHistogram& latency() const override { return no_latency_; }
+  const observe::LatencyHistogram& latency() override { return no_latency_; }
   std::uint64_t flits_delivered() override { return std::llround(workload_->delivered()); }
 
   void complete(std::span<LinkResult> links, bool is_preview) override {

@@ -35,4 +35,37 @@ void Arq::exchange(StateExchange& state) {
   exchange_own(state);
 }
 
+void Arq::snapshot(Snapshot& state) {
+  frame_start_ = kNever;
+  sent_.snapshot(state);
+  state.number(expected_, state.received());
+  if (carrier_) carrier_->snapshot(state);
+  snapshot_own(state);
+}
+
+void Arq::snapshot_sent(Slot& slot, Snapshot& state) const {
+  LinkHeader& header = slot.flit.link;
+  state.require(!header.has_nak && !header.is_replay && !header.is_init && !header.is_echo);
+  state(header.kind);
+  state.flags(header.has_ack, header.has_credit, header.pass, header.is_implied,
+              header.follows_payload, header.has_total);
+  if (header.has_ack) state.sequence(header.ack, state.received());
+  if (header.has_credit) {
+    state(header.credit_channel);
+    state.credit_limit(header.credit_limit, header.credit_channel);
+  }
+  if (header.kind == FlitKind::kControl) return;
+  state.number(slot.number, state.sent());
+  if (state.is_loading()) header.sequence = sequence_of(slot);
+  state.require(header.sequence == sequence_of(slot));
+
+  PacketId& id = slot.flit.packet.id;
+  if (header.kind == FlitKind::kData) {
+    state.packet(slot.flit.packet, state.sent());
+  } else if (header.has_total || !config_.kind->is_published) {
+    state(id.flow.channel);
+    state.wrapping(id.sequence, state.sent().credits[id.flow.channel], UINT16_MAX);
+  }
+}
+
 }  // namespace faultline::link

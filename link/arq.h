@@ -42,6 +42,9 @@ class Arq {
 
   // For the exhaustive search, in which no link retrains and credits never run out.
   void exchange(StateExchange& state);
+  // For skipping: its state, and a flit of its own that is in flight.
+  void snapshot(Snapshot& state);
+  void snapshot_sent(Slot& slot, Snapshot& state) const;
 
   bool wants_retraining() const { return sent_.out_of_retries(); }
   Window window() const { return {sent_.oldest(), sent_.next(), expected_}; }
@@ -54,6 +57,13 @@ class Arq {
   virtual void restart(Instant now) = 0;
   // Lists all of the variant's own state that can change what it does next.
   virtual void exchange_own(StateExchange& state) = 0;
+  // Lists all that changes while nothing is lost, and requires the rest to be at rest. A variant
+  // without it never skips.
+  virtual void snapshot_own(Snapshot& state) { state.require(false); }
+  // What this flit's header holds for its number.
+  virtual Sequence sequence_of(const Slot& slot) const {
+    return slot.flit.link.is_implied ? 0 : space_.wrap(slot.number);
+  }
 
   // Takes the client's next packet into the slot, if the window and the credits allow.
   bool take_new(Slot& slot, Instant now, PacketClient& client) {
@@ -81,6 +91,10 @@ class Arq {
   // It carries the number of the flit before `next`.
   void send_nop(Slot& slot, FlitNumber next) {
     slot = {{{.kind = FlitKind::kIdle, .sequence = space_.before(next)}}, next};
+  }
+  Sequence payload_or_nop_sequence(const Slot& slot) const {
+    return slot.flit.link.kind == FlitKind::kData ? space_.wrap(slot.number)
+                                                  : space_.before(slot.number);
   }
   // A replay if one is due, else a new flit if there is one, else an idle.
   void send_next(Slot& slot, Instant now, PacketClient& client) {

@@ -37,9 +37,10 @@ struct ArqTraits {
   bool nak_names_last_good = false;
   bool is_published = false;  // It belongs to a Protocol.
   bool has_replay_timer = true;
-  bool flushes = false;       // At its limits it discards flits, in place of retraining.
-  int fewest_bits = 1;        // Of sequence numbers with which it still works.
-  std::string_view narrowed;  // What else shrinks when a published protocol's numbers do.
+  bool paces_credits = false;  // A credit message takes the place of something else.
+  bool flushes = false;        // At its limits it discards flits, in place of retraining.
+  int fewest_bits = 1;         // Of sequence numbers with which it still works.
+  std::string_view narrowed;   // What else shrinks when a published protocol's numbers do.
   std::span<const std::string_view> counters;  // The names of PortCounters::own.
   int counter_of_peer_errors = -1;             // The one that a sound peer never moves.
   // Without one, only a simulation gives the protocol's figures.

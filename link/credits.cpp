@@ -20,6 +20,15 @@ void CreditAccount::restart_totals(std::span<const Packet> unacknowledged,
     set_limit(channel, static_cast<std::uint16_t>(capacity_ - fill[channel]));
 }
 
+void CreditAccount::snapshot(Snapshot& state) {
+  for (int channel = 0; channel < channels(); ++channel) {
+    for (std::uint16_t* total : {&sent_[channel], &limit_[channel]})
+      state.wrapping(*total, state.sent().credits[channel], UINT16_MAX);
+  }
+  state(open_);
+  announced_.fields(state);
+}
+
 ReceiveBuffers::ReceiveBuffers(const LinkConfig& config, PortReport& report)
     : capacity_(config.credit_flits),
       mask_(static_cast<std::uint16_t>((1 << config.credit_bits) - 1)),
@@ -50,6 +59,24 @@ std::vector<Packet> ReceiveBuffers::contents() const {
     for (std::size_t at = 0; at < queue.size(); ++at) packets.push_back(queue[at]);
   }
   return packets;
+}
+
+void ReceiveBuffers::snapshot(Snapshot& state) {
+  for (std::size_t channel = 0; channel < queues_.size(); ++channel) {
+    state.wrapping(received_[channel], state.received().credits[channel], UINT16_MAX);
+    state.queue(queues_[channel], [&](Packet& packet) { state.packet(packet, state.received()); });
+  }
+  state(occupied_, to_advertise_);
+  drained_.fields(state);
+  advertised_.fields(state);
+  switch (state.refresh()) {
+    case RefreshTimer::kState:
+      return state.timer(next_refresh_);
+    case RefreshTimer::kAlarm:
+      return state.alarm(next_refresh_);
+    case RefreshTimer::kIgnored:
+      return state.metronome(next_refresh_, refresh_);
+  }
 }
 
 }  // namespace faultline::link

@@ -10,6 +10,7 @@
 #include "core/ring.h"
 #include "link/link_config.h"
 #include "link/port_report.h"
+#include "link/snapshot.h"
 #include "link/state_exchange.h"
 
 namespace faultline::link {
@@ -46,6 +47,8 @@ class CreditAccount {
     idle.id = {{0, 0, static_cast<std::uint8_t>(channel)}, sent_[channel]};
     idle.payload.reset();
   }
+
+  void snapshot(Snapshot& state);
 
  private:
   void update(int channel) {
@@ -127,6 +130,7 @@ class ReceiveBuffers {
     state(to_advertise_);
     if (state.is_loading()) restart_totals();
   }
+  void snapshot(Snapshot& state);
   int fill(int channel) const { return static_cast<int>(queues_[channel].size()); }
 
  private:

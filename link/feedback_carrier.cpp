@@ -21,6 +21,20 @@ void FeedbackCarrier::exchange(StateExchange& state) {
   state.queue(naks_, [&](Nak& nak) { state(nak.sequence, nak.pass); });
 }
 
+void FeedbackCarrier::snapshot(Snapshot& state) {
+  const auto sequence = [&](std::optional<Sequence>& number, const Snapshot::Origin& of) {
+    bool is_known = number.has_value();
+    state(is_known);
+    number = is_known ? std::optional(number.value_or(0)) : std::nullopt;
+    if (number) state.sequence(*number, of);
+  };
+  state.require(naks_.empty());
+  state(credit_wait_, implied_in_a_row_);
+  sequence(ack_, state.received());
+  sequence(sending_, state.sent());
+  sequence(receiving_, state.received());
+}
+
 void FeedbackCarrier::hold(LinkHeader& header) {
   if (std::exchange(header.has_ack, false)) ack_ = std::exchange(header.ack, 0);
   if (!std::exchange(header.has_nak, false)) return;

@@ -26,6 +26,7 @@ class FeedbackCarrier {
   void lose_count() { receiving_.reset(); }
   void restart();
   void exchange(StateExchange& state);
+  void snapshot(Snapshot& state);
 
  private:
   struct Nak {

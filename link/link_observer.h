@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "link/corrections.h"
 #include "link/link_state.h"
 #include "link/port.h"
 
@@ -35,6 +36,8 @@ class LinkObserver {
   // Before the port handles a frame, and after.
   virtual void arriving(const End& /*to*/, const Arrival& /*arrival*/) {}
   virtual void received(const End& /*to*/, const Arrival& /*arrival*/) {}
+  // In place of those two, for frames that were skipped. None has a cause that is new to this end.
+  virtual void corrected(const End& /*by*/, const Corrections& /*corrections*/) {}
   // The port had left service.
   virtual void flushed(const End& /*to*/, const Frame& /*frame*/, Instant /*at*/) {}
   virtual void acted(const End& /*by*/, const PortAction& /*action*/) {}

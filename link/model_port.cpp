@@ -43,6 +43,25 @@ class ModelPort final : public Port {
     unreadable_since_.reset();
   }
 
+  void snapshot(Snapshot& state) override {
+    state.require(!unreadable_since_);
+    state(has_undelivered_);
+    credits_.snapshot(state);
+    buffers_.snapshot(state);
+    arq_->snapshot(state);
+    // The peaks stay as they are, since a stretch is skipped only after it has once been run.
+    PortCounters& counters = report_.counters;
+    state.counters(blocks_received_, counters.flits_sent, counters.flits_accepted,
+                   counters.flits_refused, counters.acks_sent, counters.slots_buffer_full,
+                   counters.slots_without_credit);
+    for (std::uint64_t& own : counters.own) state.counters(own);
+    state.constant(counters.flits_replayed + counters.naks_sent);
+  }
+
+  void snapshot_sent(Slot& slot, Snapshot& state) const override {
+    arq_->snapshot_sent(slot, state);
+  }
+
   void set_timing(const LinkTiming& timing) override { arq_->set_timing(timing); }
 
   ResumeState resume_state() const override {

@@ -7,6 +7,7 @@
 #include "link/link_timing.h"
 #include "link/port_report.h"
 #include "link/replay_buffer.h"
+#include "link/snapshot.h"
 
 namespace faultline::link {
 
@@ -37,6 +38,9 @@ class Port {
   bool has_undelivered() const { return has_undelivered_; }
   // For frames that are taken to have arrived sound.
   virtual void skip_frames(std::uint64_t frames) = 0;
+  // For skipping: its state, and a flit of its own that is in flight. Without them it never skips.
+  virtual void snapshot(Snapshot& state) { state.require(false); }
+  virtual void snapshot_sent(Slot& /*slot*/, Snapshot& /*state*/) const {}
 
   bool wants_retraining() const { return wants_retraining_; }
   // At the start, and whenever the link's width changes.

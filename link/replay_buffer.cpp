@@ -25,6 +25,8 @@ class RingReplayBuffer final : public ReplayBuffer {
     return packets_[offset];
   }
 
+  bool allows_skipping() const override { return true; }
+
  private:
   std::size_t capacity_;
   Ring<Packet> packets_;

@@ -19,6 +19,8 @@ class ReplayBuffer {
   virtual void release(std::size_t count) = 0;
   // Offset 0 is the oldest.
   virtual Packet read(std::size_t offset) const = 0;
+  // Whether it may miss the flits of a steady stretch. One that is under test must see them all.
+  virtual bool allows_skipping() const { return false; }
 };
 
 std::unique_ptr<ReplayBuffer> make_replay_buffer(std::size_t capacity);

@@ -96,4 +96,18 @@ void SendWindow::exchange(StateExchange& state) {
   state.queue(to_replay_, [&](FlitNumber& number) { state.sent(number); });
 }
 
+void SendWindow::snapshot(Snapshot& state) {
+  state.require(buffer_->allows_skipping() && to_replay_.empty() && !out_of_retries_);
+  if (state.is_loading()) buffer_->release(outstanding());
+  state.number(oldest_, state.sent());
+  state.number(next_, state.sent());
+  state.timer(deadline_);
+  for (FlitNumber offset = 0; offset < outstanding() && state.is_steady(); ++offset) {
+    Packet packet = state.is_loading() ? Packet{} : buffer_->read(offset);
+    state.packet(packet, state.sent());
+    state(retries_of(oldest_ + offset));
+    if (state.is_loading()) buffer_->store(packet);
+  }
+}
+
 }  // namespace faultline::link

@@ -4,6 +4,7 @@
 #include "link/link_config.h"
 #include "link/port_report.h"
 #include "link/replay_buffer.h"
+#include "link/snapshot.h"
 #include "link/state_exchange.h"
 
 namespace faultline::link {
@@ -85,6 +86,7 @@ class SendWindow {
   // The counts of retries are left out. A variant that uses the timer adds it.
   void exchange(StateExchange& state);
   void exchange_timer(StateExchange& state) { state.deadline(deadline_); }
+  void snapshot(Snapshot& state);
 
  private:
   int& retries_of(FlitNumber number) { return retries_[number & (retries_.size() - 1)]; }

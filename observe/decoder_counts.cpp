@@ -30,4 +30,16 @@ void DecoderCounts::arriving(const End& to, const Arrival& arrival) {
     counts.failures.add(cell, failures_of(arrival.frame, arrival.reception, arrival.damage), 1);
 }
 
+void DecoderCounts::corrected(const End& by, const link::Corrections& corrections) {
+  Counts& counts = counts_[by.end];
+  counts.corrected += corrections.codewords.size();
+  ClusterSum bit_errors = counts.bit_errors;  // A copy stays in registers.
+  for (const auto [frame, bad_symbols, bits] : corrections.codewords) {
+    const std::uint64_t number = corrections.first_number + frame;
+    bit_errors.add(cell_frames_ == 1 ? number : number / cell_frames_, bits);
+    ++counts.corrected_by_symbols[bad_symbols];
+  }
+  counts.bit_errors = bit_errors;
+}
+
 }  // namespace faultline::observe

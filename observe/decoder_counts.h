@@ -20,6 +20,7 @@ class DecoderCounts final : public link::LinkObserver {
   DecoderCounts(const phy::PhyConfig& phy, const link::FrameFormat& format);
 
   void arriving(const End& to, const Arrival& arrival) override;
+  void corrected(const End& by, const link::Corrections& corrections) override;
   const Counts& at(int end) const { return counts_[end]; }
 
  private:

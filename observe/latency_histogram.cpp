@@ -6,14 +6,24 @@
 
 namespace faultline::observe {
 
+bool LatencyHistogram::add_if_in_one_bin(const Summary& durations, Duration longer) {
+  const Duration shortest = durations.min + longer;
+  const Duration longest = durations.max + longer;
+  if (index_of(shortest) != index_of(longest)) return false;
+  bin_of(shortest) += durations.count;
+  all_ = {all_.sum_ps + durations.sum_ps + Summary::Sum{longer.count()} * durations.count,
+          all_.count + durations.count, std::min(all_.min, shortest), std::max(all_.max, longest)};
+  return true;
+}
+
 Duration LatencyHistogram::mean() const {
-  ensure(count_ > 0, "the mean of no samples");
-  return Duration{std::llround(sum_ps_ / static_cast<double>(count_))};
+  ensure(all_.count > 0, "the mean of no samples");
+  return Duration{std::llround(static_cast<double>(all_.sum_ps) / static_cast<double>(all_.count))};
 }
 
 Duration LatencyHistogram::percentile(double fraction) const {
-  ensure(count_ > 0, "a percentile of no samples");
-  const double rank = std::max(std::ceil(fraction * static_cast<double>(count_)), 1.0);
+  ensure(all_.count > 0, "a percentile of no samples");
+  const double rank = std::max(std::ceil(fraction * static_cast<double>(all_.count)), 1.0);
   std::uint64_t seen = 0;
   for (std::size_t bin = 0; bin < bins_.size(); ++bin) {
     seen += bins_[bin];
@@ -22,9 +32,9 @@ Duration LatencyHistogram::percentile(double fraction) const {
     const std::uint64_t lowest = (bin - (static_cast<std::size_t>(shift) << kPrecisionBits))
                                  << shift;
     const std::uint64_t middle = lowest + ((std::uint64_t{1} << shift) >> 1);
-    return std::clamp(Duration{static_cast<std::int64_t>(middle)}, min_, max_);
+    return std::clamp(Duration{static_cast<std::int64_t>(middle)}, all_.min, all_.max);
   }
-  return max_;
+  return all_.max;
 }
 
 }  // namespace faultline::observe

@@ -12,35 +12,56 @@ namespace faultline::observe {
 // Percentiles of any number of durations, to 0.05%, in bounded memory.
 class LatencyHistogram {
  public:
-  [[gnu::always_inline]] void add(Duration latency) {
-    const auto value = static_cast<std::uint64_t>(latency.count());
-    const int shift = std::max(static_cast<int>(std::bit_width(value)) - kPrecisionBits - 1, 0);
-    const std::size_t bin = (static_cast<std::size_t>(shift) << kPrecisionBits) + (value >> shift);
-    if (bin >= bins_.size()) bins_.resize(bin + 1);
-    ++bins_[bin];
-    ++count_;
-    sum_ps_ += static_cast<double>(latency.count());
-    min_ = std::min(min_, latency);
-    max_ = std::max(max_, latency);
-  }
+  struct Summary {
+    __extension__ using Sum = __int128;
 
-  std::uint64_t count() const { return count_; }
-  double sum_ns() const { return sum_ps_ / 1e3; }
+    void add(Duration latency, std::uint64_t times = 1) {
+      count += times;
+      sum_ps += Sum{latency.count()} * static_cast<std::int64_t>(times);
+      min = std::min(min, latency);
+      max = std::max(max, latency);
+    }
+
+    Sum sum_ps = 0;
+    std::uint64_t count = 0;
+    Duration min = kForever;
+    Duration max{};
+  };
+
+  [[gnu::always_inline]] void add(Duration latency, std::uint64_t times = 1) {
+    bin_of(latency) += times;
+    all_.add(latency, times);
+  }
+  // Adds those durations, each so much longer, if that needs no more than their summary.
+  bool add_if_in_one_bin(const Summary& durations, Duration longer);
+
+  std::uint64_t count() const { return all_.count; }
+  double sum_ns() const { return static_cast<double>(all_.sum_ps) / 1e3; }
 
   // These need at least one sample.
-  Duration min() const { return min_; }
-  Duration max() const { return max_; }
+  Duration min() const { return all_.min; }
+  Duration max() const { return all_.max; }
   Duration mean() const;
   Duration percentile(double fraction) const;
 
  private:
   static constexpr int kPrecisionBits = 10;
 
+  static std::size_t index_of(Duration latency) {
+    const auto value = static_cast<std::uint64_t>(latency.count());
+    const int shift = static_cast<int>(std::bit_width(value >> kPrecisionBits | 1)) - 1;
+    return (static_cast<std::size_t>(shift) << kPrecisionBits) + (value >> shift);
+  }
+  std::uint64_t& bin_of(Duration latency) {
+    const std::size_t bin = index_of(latency);
+    if (bin >= bins_.size()) [[unlikely]] {
+      bins_.resize(bin + 1);
+    }
+    return bins_[bin];
+  }
+
   std::vector<std::uint64_t> bins_;
-  std::uint64_t count_ = 0;
-  double sum_ps_ = 0;
-  Duration min_ = kForever;
-  Duration max_{};
+  Summary all_;
 };
 
 }  // namespace faultline::observe

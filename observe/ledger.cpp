@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kMostPlaces = 3;
 
-void append(FaultRecord& record, const Event& event) {
+void append(FaultRecord& record, const Event& event, std::uint64_t count = 1) {
   // A dead switch has the same story at every port, and two of them tell it.
   int places = 0;
   for (ChainEvent& known : record.events) {
@@ -17,16 +17,16 @@ void append(FaultRecord& record, const Event& event) {
         (known.place == event.place || ++places == kMostPlaces)) {
       if (known.place != event.place) known.place = "elsewhere";
       known.last_at = std::max(known.last_at, event.at);
-      ++known.count;
+      known.count += count;
       return;
     }
   }
   if (record.events.size() == Ledger::kLongestChain) {
-    ++record.events_omitted;
+    record.events_omitted += count;
     return;
   }
-  record.events.push_back(
-      {event.kind, std::string(event.place), event.at, event.at, event.number, 1, event.phrase});
+  record.events.push_back({event.kind, std::string(event.place), event.at, event.at, event.number,
+                           count, event.phrase});
 }
 
 void keep_worst(std::optional<Duration>& worst, Duration latest) {
@@ -62,6 +62,10 @@ void Ledger::note(const CauseSet& causes, Event event) {
       keep_worst(fault.record.detected_after, event.at - cause.started);
     }
   }
+}
+
+void Ledger::note_repeats(const Cause& cause, const Event& event, std::uint64_t count) {
+  append(entry(cause.fault).record, event, count);
 }
 
 void Ledger::act(const CauseSet& causes, Mechanism mechanism) {

@@ -71,6 +71,9 @@ class Ledger {
   void begin(const Cause& cause, std::string_view place);
 
   void note(const CauseSet& causes, Event event);
+  // Of an event that it has been told of before. This is the last, and the listener hears none.
+  void note_repeats(const Cause& cause, const Event& event, std::uint64_t count);
+  bool has_listener() const { return listener_ != nullptr; }
   void act(const CauseSet& causes, Mechanism mechanism);
   // Some of the damage was made good at this time.
   void recover(const CauseSet& causes, Instant at);

@@ -129,9 +129,20 @@ void LinkAttribution::received(const End& to, const Arrival& arrival) {
   if (losses_[link::far_end(to.end)].open) close_recovered(link::far_end(to.end), arrival.at);
 }
 
-void LinkAttribution::charge_bits(const Cause& cause, int bits) {
+void LinkAttribution::corrected(const End& by, const link::Corrections& corrections) {
+  for (const link::Corrections::OfCause& own : corrections.causes) {
+    const CauseSet causes(own.cause);
+    charge_bits(own.cause, own.bit_errors);
+    ledger_.note_repeats(own.cause, {EventKind::kCorrected, own.last_at, name_of(by.end)},
+                         own.codewords);
+    ledger_.recover(causes, own.last_at);
+    ledger_.charge(causes, &FaultCost::codewords_corrected, own.codewords);
+  }
+}
+
+void LinkAttribution::charge_bits(const Cause& cause, std::uint64_t bits) {
   ledger_.charge(CauseSet(cause), &FaultCost::bit_errors, bits);
-  recent_.errors.add(cause, bits);
+  recent_.errors.add(cause, static_cast<double>(bits));
 }
 
 void LinkAttribution::inspect_inner_words(int sender, const Arrival& arrival) {

@@ -28,6 +28,7 @@ class LinkAttribution final : public link::LinkObserver {
 
   void arriving(const End& to, const Arrival& arrival) override;
   void received(const End& to, const Arrival& arrival) override;
+  void corrected(const End& by, const link::Corrections& corrections) override;
   void flushed(const End& to, const link::Frame& frame, Instant at) override;
   void acted(const End& by, const link::PortAction& action) override;
   void replayed(const End& by, link::FlitNumber number) override;
@@ -93,7 +94,7 @@ class LinkAttribution final : public link::LinkObserver {
   void find_causes(const Arrival& arrival);
   CauseSet failed_codeword_causes(const link::FrameDamage& damage, int first, int end) const;
   void note_bad_blocks(int sender, const Arrival& arrival);
-  void charge_bits(const Cause& cause, int bits);
+  void charge_bits(const Cause& cause, std::uint64_t bits);
   void inspect_inner_words(int sender, const Arrival& arrival);
   void inspect_codewords(int sender, const Arrival& arrival);
   void ports_resumed(Instant at);

@@ -9,6 +9,7 @@
 #include "core/event.h"
 #include "core/packet.h"
 #include "core/queue_pool.h"
+#include "link/snapshot.h"
 #include "observe/latency_histogram.h"
 
 namespace faultline::observe {
@@ -39,7 +40,8 @@ class Scoreboard {
 
   // Each flow's packets must be numbered from 0.
   void sent(const Packet& packet, Instant at) { sent(packet, at, at); }
-  void sent(const Packet& packet, Instant at, Instant offered_at);
+  // `turn` is its place among all of its source's packets, and matters only to skipping.
+  void sent(const Packet& packet, Instant at, Instant offered_at, std::uint32_t turn = 0);
   void delivered(const Packet& packet, std::uint16_t receiver, Instant at);
 
   // The workload no longer wants what is under way.
@@ -56,9 +58,29 @@ class Scoreboard {
   // From when the workload offered each packet.
   const LatencyHistogram& response() const { return response_; }
 
+  // For skipping.
+  struct Delivery {
+    int source;
+    std::uint32_t turn;
+    Instant sent_at;
+    Instant at;
+  };
+  // Of the sound ones, until it is given null.
+  void log_to(std::vector<Delivery>* log) { log_ = log; }
+  LatencyHistogram& latency() { return latency_; }
+  LatencyHistogram& response() { return response_; }
+  void snapshot_counts(link::Snapshot& state);
+  // `due` gives the time of the source's packet with that turn.
+  void snapshot(link::Snapshot& state, const Flow& flow, std::uint64_t next_turn,
+                const std::function<Instant(std::uint64_t)>& due);
+
  private:
   struct Sent {
-    Packet packet;
+    Packet packet() const { return {id, payload}; }
+
+    PacketId id;
+    std::uint32_t turn;
+    decltype(Packet::payload) payload;
     Instant at;
     Instant offered_at;
   };
@@ -84,6 +106,7 @@ class Scoreboard {
   TrafficCounts counts_;
   LatencyHistogram latency_;
   LatencyHistogram response_;
+  std::vector<Delivery>* log_ = nullptr;
 };
 
 }  // namespace faultline::observe

@@ -62,7 +62,8 @@ std::unique_ptr<models::DataPlane> Bench::make_plane(const Extensions& extension
       rates_,
       scenario_.has_traffic() ? std::optional(scenario_.traffic) : std::nullopt,
       [this](const CauseSet& causes) { control_.speed_changed(causes); },
-      extensions.mailbox};
+      extensions.mailbox,
+      extensions.skips && scenario_.fidelity == link::Fidelity::kFlit};
   if (scenario_.fidelity == link::Fidelity::kFlow)
     return flow::make_flow_plane(setup, scenario_.flow_background());
   return is_bare_ ? models::make_bare_plane(setup) : models::make_flit_plane(setup);
@@ -154,6 +155,7 @@ RunResult Bench::finish() {
   add_traffic(scenario_, outcome.counts, result);
   result.totals.flits_resent = outcome.resent;
   result.unexplained_damage = outcome.unexplained_damage;
+  result.frames_skipped = outcome.frames_skipped;
   return result;
 }
 

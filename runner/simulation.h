@@ -33,6 +33,9 @@ struct Extensions {
   // says when the run ends, so `duration` bounds only the faults.
   bool is_hosted = false;
 
+  // At flit fidelity: steady stretches are looked up, and not run again. No result depends on it.
+  bool skips = true;
+
   // These only watch. Without the links' own observers, faults get no layer and codewords no
   // counts.
   bool observes_links = true;

@@ -18,6 +18,8 @@ class AckPaths {
   // Hands the ACKs that have arrived by now to their senders.
   void advance(Instant now, TransportSenders& senders);
 
+  bool is_empty() const { return under_way_.empty(); }
+
   void set_link_up(int link, bool is_up, Instant now);
   // Throws away those that wait for it.
   void give_up_on(int link) { waiting_[link].clear(); }

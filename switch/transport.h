@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <set>
 #include <utility>
@@ -51,6 +52,10 @@ class TransportSenders {
   // Gives a packet to send again that can leave by this port, if there is one.
   bool resend(int source, LinkEnd port, ChannelMask open, const Routes& routes, Packet& packet) {
     return !sources_[source].resends.empty() && next_resend(source, port, open, routes, packet);
+  }
+
+  bool has_resends() const {
+    return std::ranges::any_of(sources_, [](const Source& one) { return !one.resends.empty(); });
   }
 
   // After the routes have changed. With `resends`, whatever has no ACK is sent again.
@@ -138,6 +143,8 @@ class TransportReceivers {
     }
     owed_.clear();
   }
+
+  bool owes_acks() const { return !owed_.empty(); }
 
   // The software at both ends has set the flow up anew.
   void restart(const PacketId& next);

@@ -4,6 +4,7 @@
 
 #include "systemc_models/data_plane.h"
 #include "systemc_models/endpoint.h"
+#include "systemc_models/skipper.h"
 
 namespace faultline::models {
 namespace {
@@ -29,7 +30,11 @@ class BarePlane final : public DataPlane {
           setup.mailbox));
     }
     if (has_work(kStart)) stalled_since_ = kStart;
-    setup.links.clock(0, kStart, scheduler_);
+    traffic_.emplace(std::array{&endpoints_[0], &endpoints_[1]},
+                     link_.setup().link.virtual_channels, scoreboard_);
+    if (setup.skips)
+      skipper_.emplace(setup.links, scheduler_, &*traffic_, !setup.ledger.has_listener());
+    clock(kStart);
   }
 
   // It is sampled when the watchdog asks, so that a frame costs nothing more.
@@ -41,17 +46,34 @@ class BarePlane final : public DataPlane {
     return stalled_since_;
   }
 
-  const observe::LatencyHistogram& latency() const override { return scoreboard_.latency(); }
-  const observe::LatencyHistogram& response() const override { return scoreboard_.response(); }
+  const observe::LatencyHistogram& latency() override { return settled().latency(); }
+  const observe::LatencyHistogram& response() override { return settled().response(); }
   std::vector<PacketId> oldest_waiting() override { return scoreboard_.oldest_waiting(); }
   std::uint64_t flits_delivered() override { return scoreboard_.counts().intact; }
 
   Outcome finish() override {
     scoreboard_.audit(link_.packets_held(), scheduler_.now());
-    return {.counts = scoreboard_.counts(), .unexplained_damage = unexplained_damage_};
+    return {.counts = scoreboard_.counts(),
+            .unexplained_damage = unexplained_damage_,
+            .frames_skipped = skipper_ ? skipper_->frames_skipped() : 0};
   }
 
  private:
+  void clock(Instant due) {
+    scheduler_.at(due, [this] {
+      Instant next = scheduler_.now();
+      do {
+        next = skipper_ && skipper_->before_tick(next) > 0 ? link_.due() : link_.tick(next);
+      } while (scheduler_.run_ahead_to(next));
+      clock(next);
+    });
+  }
+
+  const observe::Scoreboard& settled() {
+    if (traffic_) traffic_->settle();
+    return scoreboard_;
+  }
+
   bool has_work(Instant now) const {
     const observe::TrafficCounts& counts = scoreboard_.counts();
     return endpoints_[0].has_backlog(now) || endpoints_[1].has_backlog(now) ||
@@ -62,6 +84,8 @@ class BarePlane final : public DataPlane {
   Scheduler& scheduler_;
   observe::Scoreboard scoreboard_;
   std::deque<Endpoint> endpoints_;
+  std::optional<SteadyTraffic> traffic_;
+  std::optional<Skipper> skipper_;
   std::uint64_t unexplained_damage_ = 0;
   std::uint64_t delivered_before_ = 0;
   Instant stalled_since_ = kNever;

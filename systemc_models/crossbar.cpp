@@ -39,7 +39,8 @@ Instant Crossbar::send(Instant now) {
   State& state = *state_;
   if (now < state.due_) return state.due_;
   state.clock();
-  return state.due_ = kStart + state.lane_rate_.time_of(++state.frames_ * state.frame_bits_);
+  state.count_frames(1);
+  return state.due_;
 }
 
 Crossbar::State::State(const models::SwitchSetup& setup, std::unique_ptr<Star> star)
@@ -75,6 +76,18 @@ void Crossbar::State::lose_everything() {
     ports_[port].results.clear();
     crossbar_.set_discarding(port, ports_[port].discards);
   }
+}
+
+bool Crossbar::State::is_empty() const {
+  for (int port = 0; port < std::ssize(ports_); ++port) {
+    if (crossbar_.backlog(port) > 0 || !ports_[port].results.empty()) return false;
+  }
+  return true;
+}
+
+void Crossbar::State::count_frames(LaneBit frames) {
+  frames_ += frames;
+  due_ = kStart + lane_rate_.time_of(frames_ * frame_bits_);
 }
 
 int Crossbar::State::route(int gpu) const {

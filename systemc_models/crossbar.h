@@ -44,6 +44,9 @@ class Crossbar::State {
   void set_discarding(int port, bool discards);
   void drop_partial_sums() { reducer_.clear(); }
   void lose_everything();
+  bool is_empty() const;
+  // Moves its clock on.
+  void count_frames(LaneBit frames);
 
  private:
   friend Crossbar;

@@ -18,6 +18,7 @@ struct PlaneSetup {
   // The rate model has been told of a link's new speed.
   std::function<void(const CauseSet& causes)> speed_changed;
   workload::Mailbox* mailbox = nullptr;
+  bool skips = false;  // What is steady. That changes no result.
 };
 
 // What moves a fabric's data: flit by flit, or as rates. It clocks the links.
@@ -43,8 +44,8 @@ class DataPlane {
 
   // The watchdog asks it: since when work has waited with nothing arriving. kNever when none waits.
   virtual Instant stalled_since() = 0;
-  virtual const observe::LatencyHistogram& latency() const = 0;
-  virtual const observe::LatencyHistogram& response() const { return latency(); }
+  virtual const observe::LatencyHistogram& latency() = 0;
+  virtual const observe::LatencyHistogram& response() { return latency(); }
   virtual std::vector<PacketId> oldest_waiting() { return {}; }
   virtual std::uint64_t flits_delivered() = 0;
 
@@ -57,6 +58,7 @@ class DataPlane {
     observe::TrafficCounts counts;
     std::uint64_t resent = 0;
     std::uint64_t unexplained_damage = 0;
+    std::uint64_t frames_skipped = 0;
   };
   // Before the links finish, and after.
   virtual void prepare_to_finish() {}

@@ -50,6 +50,27 @@ void FecDecoder::receive(Instant now) {
   }
 }
 
+void FecDecoder::State::count(const LinkObserver::Arrival& arrival) {
+  bool is_damaged = !arrival.frame.withheld.empty();
+  for (const link::CodewordDamage& codeword : arrival.damage.codewords) {
+    is_damaged = is_damaged || codeword.fate != link::CodewordFate::kCorrected;
+    if (codeword.fate != link::CodewordFate::kUnprotected)
+      ++(codeword.fate == link::CodewordFate::kUncorrectable ? uncorrectable : corrected);
+  }
+  damaged_frames += is_damaged ? 1 : 0;
+  if (is_damaged || !arrival.damage.inner.empty()) return;
+  const auto cause_of = [&](const link::FrameDamage::Hit& hit) -> const Cause& {
+    return arrival.frame.errors.groups[hit.group].cause;
+  };
+  const auto is_known = [&](const Cause& cause) {
+    return std::ranges::count(corrected_causes, cause) > 0;
+  };
+  if (std::ranges::all_of(arrival.damage.hits, is_known, cause_of)) return;
+  CauseSet causes;
+  for (const link::FrameDamage::Hit& hit : arrival.damage.hits) causes.add(cause_of(hit));
+  for (const Cause& cause : causes) corrected_causes.replace(cause);
+}
+
 void FecDecoder::State::deliver(DecodedInput& port, Instant at) {
   link::Frame& frame = *decoded.frame;
   if (frame.training) [[unlikely]] {
@@ -64,10 +85,7 @@ void FecDecoder::State::deliver(DecodedInput& port, Instant at) {
   }
   decoder.decode(frame);
   const LinkObserver::Arrival arrival{frame, decoder.reception(), decoder.damage(), frames++, at};
-  for (const link::CodewordDamage& codeword : arrival.damage.codewords) {
-    if (codeword.fate != link::CodewordFate::kUnprotected)
-      ++(codeword.fate == link::CodewordFate::kUncorrectable ? uncorrectable : corrected);
-  }
+  count(arrival);
   if (observers == nullptr) {
     port.put(decoded, at);
     return;

@@ -21,6 +21,8 @@ struct FecDecoder::State {
   std::uint64_t frames = 0;
   std::uint64_t corrected = 0;
   std::uint64_t uncorrectable = 0;
+  std::uint64_t damaged_frames = 0;  // That reached the port with something wrong or missing.
+  CauseSet corrected_causes;         // The latest of each fault.
   link::FrameDecoder decoder;
 
   State(Duration decode_latency, link::FrameDecoder frame_decoder)
@@ -35,6 +37,7 @@ struct FecDecoder::State {
     return !frame.training && frame.errors.empty() && frame.withheld.empty() &&
            (observers == nullptr || !observers->any_follows_every_frame());
   }
+  void count(const link::LinkObserver::Arrival& arrival);
   void deliver(DecodedInput& port, Instant at);
 };
 

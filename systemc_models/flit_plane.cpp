@@ -7,6 +7,7 @@
 #include "systemc_models/crossbar.h"
 #include "systemc_models/data_plane.h"
 #include "systemc_models/gpu.h"
+#include "systemc_models/skipper.h"
 #include "workload/flit_network.h"
 #include "workload/flit_traffic.h"
 
@@ -61,8 +62,8 @@ class FlitPlane final : public DataPlane {
   }
 
   workload::Network* network() override { return &network_; }
-  const observe::LatencyHistogram& latency() const override { return scoreboard_.latency(); }
-  const observe::LatencyHistogram& response() const override { return scoreboard_.response(); }
+  const observe::LatencyHistogram& latency() override { return scoreboard_.latency(); }
+  const observe::LatencyHistogram& response() override { return scoreboard_.response(); }
   std::vector<PacketId> oldest_waiting() override { return scoreboard_.oldest_waiting(); }
   std::uint64_t flits_delivered() override {
     return scoreboard_.counts().delivered + network_.group_flits();
@@ -112,6 +113,7 @@ class FlitPlane final : public DataPlane {
       blame_wrong_results();
     }
     outcome.unexplained_damage = unexplained_damage_;
+    outcome.frames_skipped = skipper_ ? skipper_->frames_skipped() : 0;
     return outcome;
   }
 
@@ -125,7 +127,8 @@ class FlitPlane final : public DataPlane {
   // Links at full width share one beat with the crossbars. One that retrains keeps its own time.
   void beat() {
     const Instant now = setup_.scheduler.now();
-    const Instant next = kStart + links_[0].setup().phy.lane_rate.time_of(++beats_ * frame_bits_);
+    if (setup_.skips && skip_idle_time(now)) return;
+    const Instant next = time_of_beat(++beats_);
     std::erase_if(on_the_beat_, [&](int link) {
       const Instant due = links_[link].tick(now);
       if (due != next) links_.clock(link, due, setup_.scheduler);
@@ -143,11 +146,57 @@ class FlitPlane final : public DataPlane {
     setup_.scheduler.at(next, [this] { beat(); });
   }
 
+  Instant time_of_beat(LaneBit beat) const {
+    return kStart + links_[0].setup().phy.lane_rate.time_of(beat * frame_bits_);
+  }
+
+  bool is_idle() const {
+    const auto is_empty = [](const modules::Crossbar& one) { return one.state().is_empty(); };
+    const auto is_drained = [](const auto& link) { return link->is_drained(); };
+    return workload_->is_idle() && acks_.is_empty() && !receivers_.owes_acks() &&
+           std::ssize(on_the_beat_) == links_.size() && !senders_.has_resends() &&
+           std::ranges::all_of(switches_, is_empty) && std::ranges::all_of(links_, is_drained);
+  }
+
+  bool skip_idle_time(Instant now) {
+    if (!is_idle()) {
+      if (skipper_) skipper_->interrupt();
+      return false;
+    }
+    if (!skipper_)
+      skipper_.emplace(links_, setup_.scheduler, nullptr, !setup_.ledger.has_listener());
+    const std::int64_t frames = skipper_->before_tick(now);
+    if (frames == 0) return false;
+    beats_ += frames;
+    for (modules::Crossbar& one : switches_) one.state().count_frames(frames);
+    skip_ack_times();
+    setup_.scheduler.at(time_of_beat(beats_), [this] { beat(); });
+    return true;
+  }
+
+  void skip_ack_times() {
+    const BitRate& rate = links_[0].setup().phy.lane_rate;
+    const auto first_beat_from = [&](Instant at) {
+      const LaneBit beat =
+          std::max<LaneBit>(rate.bits_in(at - kStart - kShortestTime), 1) / frame_bits_;
+      return time_of_beat(beat) >= at ? beat : beat + 1;
+    };
+    // Where beats last whole picoseconds, the timer's period is a fixed number of them.
+    const bool is_periodic = rate.phase_of(frame_bits_) == 0;
+    const LaneBit period = std::max<LaneBit>(first_beat_from(kStart + ack_interval()), 1);
+    for (LaneBit beat = 0; (beat = first_beat_from(next_acks_)) < beats_;) {
+      if (is_periodic) beat += (beats_ - 1 - beat) / period * period;
+      next_acks_ = time_of_beat(beat) + ack_interval();
+    }
+  }
+
+  Duration ack_interval() const { return 2 * setup_.rates.rates().hop_latency; }
+
   // A destination sends its ACKs once in a link's round trip.
   void move_acks(Instant now) {
     acks_.advance(now, senders_);
     if (now < next_acks_) return;
-    next_acks_ = now + 2 * setup_.rates.rates().hop_latency;
+    next_acks_ = now + ack_interval();
     receivers_.send_acks([&](const nvswitch::FlowAck& ack) { acks_.send(ack, now); });
   }
 
@@ -192,6 +241,7 @@ class FlitPlane final : public DataPlane {
   workload::FlitWorkload* workload_ = &network_;
   std::deque<Gpu> gpus_;
   std::deque<modules::Crossbar> switches_;
+  std::optional<Skipper> skipper_;  // Made when the fabric is first idle.
 
   LaneBit frame_bits_ = 0;
   LaneBit beats_ = 0;

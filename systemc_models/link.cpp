@@ -44,7 +44,8 @@ Link::Link(const sc_core::sc_module_name& name, const LinkSetup& setup, observe:
     : sc_module(name),
       settings_(std::make_shared<const LinkSetup>(setup)),
       ends_{std::make_unique<End>(settings_, 0), std::make_unique<End>(settings_, 1)},
-      injector_(setup.phy, format(), noise(), setup.port_names, ledger, setup.seed, setup.run_end),
+      injector_(setup.phy, format(), all_noise(), setup.port_names, ledger, setup.seed,
+                setup.run_end),
       attribution_(setup.phy, setup.link,
                    {{{setup.port_names[0], &port(0)}, {setup.port_names[1], &port(1)}}}, ledger),
       counts_(setup.phy, format()),
@@ -62,6 +63,7 @@ Link::Link(const sc_core::sc_module_name& name, const LinkSetup& setup, observe:
     };
     link::PortReport& report = here.protocol->report();
     report.acted = [this, end](const link::PortAction& action) {
+      ++actions_;
       observers_.tell(&LinkObserver::acted, seen(end), action);
       listener_(action.kind, action.at);
     };
@@ -73,7 +75,7 @@ Link::Link(const sc_core::sc_module_name& name, const LinkSetup& setup, observe:
 
 Link::~Link() = default;
 
-faults::LinkNoise Link::noise() const {
+faults::LinkNoise Link::all_noise() const {
   faults::LinkNoise all;
   for (int end = 0; end < kEnds; ++end) {
     for (const auto& lane : ends_[end]->lanes) all[end].push_back(&lane->state().noise);
@@ -104,6 +106,7 @@ const link::LinkTiming& Link::timing() const { return ends_[0]->port.state().tim
 
 void Link::announce_state(LinkState state, Instant now) {
   state_ = state;
+  ++actions_;
   if (state == LinkState::kRetraining) {
     ++retrainings_;
     outage_start_ = now;
@@ -135,6 +138,14 @@ void Link::for_each_in_flight(Visit visit) const {
 }
 
 bool Link::is_training() const { return training(0).is_under_way() && training(1).is_under_way(); }
+
+bool Link::is_drained() const {
+  return std::ranges::all_of(std::array{0, 1}, [&](int end) {
+    const link::Window sender = port(end).window();
+    return sender.outstanding() == 0 && port(far_end(end)).window().expected == sender.next &&
+           !port(end).has_undelivered();
+  });
+}
 
 LaneBit Link::next_bit() const {
   return std::max(ends_[0]->port.state().next_bit, ends_[1]->port.state().next_bit);

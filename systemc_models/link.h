@@ -44,9 +44,24 @@ class Link final : public sc_core::sc_module {
   // Leaves out training attempts that end before `until`. Returns the time of the next tick().
   Instant skip_attempts(Instant until);
 
+  // These let it skip its steady stretches.
+  bool can_skip() const;
+  // It grows with each loss, and with each action of a port.
+  std::uint64_t disturbances() const;
+  void set_origins(std::array<link::Snapshot::Origin, link::kEnds>& origins) const;
+  // Before a tick. It leaves out the errors of the frames in flight.
+  void snapshot(link::Snapshot& state);
+  phy::LaneNoise& noise(int sender, int lane);
+  modules::FecDecoder::State& decoder(int end) { return ends_[end]->decoder.state(); }
+  void count_corrections(int end, const link::Corrections& corrections);
+
   link::LinkState state() const { return state_; }
   // Whether both ports have left service.
   bool is_training() const;
+  // Whether no port holds a flit, and none is under way.
+  bool is_drained() const;
+  // The time of its next tick, while it is in service.
+  Instant due() const { return ends_[0]->port.state().due; }
   // The first bit that has not been sent.
   LaneBit next_bit() const;
   const phy::LaneMap& lane_map() const;
@@ -82,7 +97,8 @@ class Link final : public sc_core::sc_module {
     std::vector<std::unique_ptr<modules::Lane>> lanes;
   };
 
-  faults::LinkNoise noise() const;
+  faults::LinkNoise all_noise() const;
+  void snapshot_in_flight(int sender, link::Snapshot& state);
   link::LinkObserver::End seen(int end) const { return {setup().number, end, port(end)}; }
   void announce_state(link::LinkState state, Instant now);
   template <typename Visit>
@@ -105,6 +121,7 @@ class Link final : public sc_core::sc_module {
   Duration outage_{};
   std::uint64_t retrainings_ = 0;
   std::uint64_t downs_ = 0;
+  std::uint64_t actions_ = 0;
 
   std::function<void()> late_hand_over_;
 };

@@ -25,6 +25,16 @@ void LinkPort::State::skip_frames(std::uint64_t frames) {
   port->skip_frames(frames);
 }
 
+void LinkPort::State::prepare(link::FramePtr& frame) const {
+  if (!frame || frame->training) [[unlikely]] {
+    frame = std::make_unique<link::Frame>();
+    frame->slots.resize(setup->tables->format.flits);
+  }
+  frame->map = map;
+  frame->errors.clear();
+  frame->withheld.clear();
+}
+
 void LinkPort::State::send_set(LinkPort& module, link::TrainingSet set, Instant now) {
   block.frame = std::make_unique<link::Frame>();
   block.frame->map = map;
@@ -110,14 +120,8 @@ Instant LinkPort::send(Instant now) {
     return state.due = state.train(*this, now);
   }
   link::FramePtr& frame = state.block.frame;
-  if (!frame || frame->training) [[unlikely]] {
-    frame = std::make_unique<link::Frame>();
-    frame->slots.resize(state.setup->tables->format.flits);
-  }
-  frame->map = state.map;
+  state.prepare(frame);
   frame->first_bit = state.next_bit;
-  frame->errors.clear();
-  frame->withheld.clear();
   state.next_bit += state.map->lane_bits();
   state.due = kStart + state.rate.time_of(state.next_bit);
   state.port->transmit(frame->slots, now, *client.operator->());

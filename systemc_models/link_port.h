@@ -17,6 +17,9 @@ struct LinkPort::State {
   // Leaves them out, as if they had crossed sound.
   void skip_frames(std::uint64_t frames);
 
+  // Makes it a frame of flits with nothing wrong, and keeps its buffers where it can.
+  void prepare(link::FramePtr& frame) const;
+
   // These two return when the port is next due.
   Instant train(LinkPort& module, Instant now);
   Instant resume(const link::ResumeState& peer, Instant now);

@@ -32,10 +32,13 @@ void Timers::at(Instant when, std::function<void()> action) {
   if (is_waiting_) due_.notify(to_sc_time(when - kernel_now()));
 }
 
+Instant Timers::free_until() const {
+  if (has_stopped_ || actions_left_ <= 1) return own_now_;
+  return heap_.empty() ? horizon_ : std::min(horizon_, heap_.front().when);
+}
+
 bool Timers::run_ahead_to(Instant when) {
-  if (when >= horizon_ || (!heap_.empty() && heap_.front().when <= when) || has_stopped_ ||
-      actions_left_ <= 1)
-    return false;
+  if (when >= free_until()) return false;
   --actions_left_;
   own_now_ = when;
   return true;

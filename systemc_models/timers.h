@@ -21,6 +21,8 @@ class Timers final : public sc_core::sc_module, public Scheduler {
   Instant now() const override;
   void at(Instant when, std::function<void()> action) override;
   bool run_ahead_to(Instant when) override;
+  Instant free_until() const override;
+  void move_to(Instant when) override { own_now_ = when; }
 
   // A promise that the kernel will run until `end`, unless it is paused after about so many
   // actions. Neither changes any result.

@@ -129,6 +129,10 @@ bool FlitNetwork::take(int gpu, nvswitch::LinkEnd port, ChannelMask open, Instan
          runner->run->take(gpu, port, dither.next_for_route(), packet);
 }
 
+bool FlitNetwork::is_idle() const {
+  return std::ranges::all_of(runner_of_, [](const Runner* runner) { return runner == nullptr; });
+}
+
 void FlitNetwork::deliver(int gpu, const Packet& packet) {
   Runner* runner = runner_of_[gpu];
   const bool is_unicast = packet.id.flow.source < nvswitch::kReduceAddress &&

@@ -26,6 +26,7 @@ class FlitNetwork final : public Network, public FlitWorkload {
             Packet& packet) override;
   void deliver(int gpu, const Packet& packet) override;
   void routes_changed() override;
+  bool is_idle() const override;
 
   // Of collectives in the switches, which no scoreboard sees.
   std::uint64_t group_flits() const { return group_flits_; }

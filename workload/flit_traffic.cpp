@@ -35,6 +35,14 @@ void FlitTraffic::routes_changed() {
   }
 }
 
+bool FlitTraffic::is_idle() const {
+  const auto is_done = [&](const Source& source) {
+    return source.destinations.empty() || source.sent == config_.flits;
+  };
+  return (mailbox_ == nullptr || mailbox_->flits_queued() == 0) &&
+         (config_.load == 0 || std::ranges::all_of(sources_, is_done));
+}
+
 // The share of its slots that each port should fill. It is set once a frame, so that the ports that
 // are clocked first take no more than the others.
 float FlitTraffic::pace(Source& source, Instant now) const {

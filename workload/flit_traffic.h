@@ -24,6 +24,7 @@ class FlitTraffic final : public FlitWorkload {
     if (mailbox_ != nullptr) mailbox_->deliver(gpu, packet);
   }
   void routes_changed() override;
+  bool is_idle() const override;
 
  private:
   struct Source {

@@ -18,6 +18,8 @@ class FlitWorkload {
   virtual Instant last_offered_at(Instant now) const { return now; }
   virtual void deliver(int gpu, const Packet& packet) = 0;
   virtual void routes_changed() = 0;
+  // Whether take() will give nothing and change nothing, until a timer or a message from outside.
+  virtual bool is_idle() const = 0;
 };
 
 // Two numbers for each slot of a port, each spread over [0, 1) more evenly than random ones are.

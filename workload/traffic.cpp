@@ -37,11 +37,11 @@ TrafficSource::TrafficSource(const TrafficConfig& config, int gpu, int destinati
     : source_(static_cast<std::uint16_t>(gpu)),
       destination_(static_cast<std::uint16_t>(destination)),
       limit_(config.sends(gpu) && config.load > 0 ? config.flits : 0),
-      spacing_ps_(config.load > 0 && config.load < 1 ? slot_ps / config.load : 0),
-      slot_ps_(slot_ps),
+      is_spaced_(config.load > 0 && config.load < 1),
+      clock_(is_spaced_ ? slot_ps / config.load : slot_ps),
       offers_(config.offers),
       last_offer_(offers_.empty() ? kStart : offers_.back()),
-      is_paced_(spacing_ps_ > 0 || !offers_.empty()) {
+      is_paced_(is_spaced_ || !offers_.empty()) {
   pace();
 }
 
@@ -50,10 +50,29 @@ void TrafficSource::pace() {
     next_ready_ = offers_[sent_];
     return;
   }
-  const double ready_ps = spacing_ps_ * static_cast<double>(sent_);
-  next_ready_ = ready_ps < static_cast<double>(kLongestRun.count())
-                    ? std::max(kStart + Duration{std::llround(ready_ps)}, last_offer_)
-                    : kNever;
+  next_ready_ = std::max(is_spaced_ ? clock_.ready(sent_) : kStart, last_offer_);
+}
+
+void TrafficSource::narrow_to_same_answer(Instant now, PhaseRange& shifts) const {
+  if (!is_spaced_ || sent_ == limit_) return;
+  const OfferClock::Phase too_late = OfferClock::kPicosecond / 2 - clock_.phase(sent_, now);
+  if (too_late > 0) {
+    shifts.high = std::min(shifts.high, too_late);
+  } else {
+    shifts.low = std::max(shifts.low, too_late);
+  }
+}
+
+void TrafficSource::snapshot(link::Snapshot& state, std::uint64_t sent) {
+  bool is_done = sent_ == limit_;
+  state.require(offers_.empty());
+  state(is_done);
+  state.constant(is_done ? 1 : 0);
+  rotation_.fields(state);
+  if (!state.is_loading()) return;
+  sent_ = sent;
+  sequences_ = state.sent().packets;
+  pace();
 }
 
 TrafficSink::TrafficSink(const TrafficConfig& config, double slot_ps, Duration polling_interval)

@@ -6,6 +6,8 @@
 
 #include "core/packet.h"
 #include "core/time.h"
+#include "link/snapshot.h"
+#include "workload/offer_clock.h"
 
 namespace faultline::workload {
 
@@ -49,13 +51,15 @@ class TrafficSource {
  public:
   TrafficSource(const TrafficConfig& config, int gpu, int destination, double slot_ps);
 
+  Flow flow(int channel) const {
+    return {source_, destination_, static_cast<std::uint8_t>(channel)};
+  }
   bool has_backlog(Instant now) const { return sent_ < limit_ && now >= next_ready_; }
 
   bool take(ChannelMask open, Instant now, Packet& packet) {
     if (!has_backlog(now)) return false;
     const int channel = rotation_.next(open);
-    packet.id = {{source_, destination_, static_cast<std::uint8_t>(channel)},
-                 sequences_[channel]++ & kPacketSequenceMask};
+    packet.id = {flow(channel), sequences_[channel]++ & kPacketSequenceMask};
     packet.payload.reset();
     ++sent_;
     if (is_paced_) pace();
@@ -64,10 +68,19 @@ class TrafficSource {
 
   Instant last_offered_at(Instant now) const {
     if (sent_ <= offers_.size()) return offers_[sent_ - 1];
-    return std::max(offered_at(sent_ - 1, std::max(spacing_ps_, slot_ps_), now), last_offer_);
+    return std::max(std::min(clock_.due(sent_ - 1), now), last_offer_);
   }
   // For a packet on channel 0 that comes from elsewhere.
   void number(Packet& packet) { packet.id.sequence = sequences_[0]++ & kPacketSequenceMask; }
+
+  // For skipping.
+  std::uint64_t sent() const { return sent_; }
+  std::uint64_t limit() const { return limit_; }
+  const OfferClock& clock() const { return clock_; }
+  const std::array<std::uint32_t, kMaxChannels>& sequences() const { return sequences_; }
+  // Narrows the shifts of its phase to those with which has_backlog() gives the same answer.
+  void narrow_to_same_answer(Instant now, PhaseRange& shifts) const;
+  void snapshot(link::Snapshot& state, std::uint64_t sent);
 
  private:
   void pace();
@@ -75,8 +88,8 @@ class TrafficSource {
   std::uint16_t source_;
   std::uint16_t destination_;
   std::uint64_t limit_;
-  double spacing_ps_;  // 0 at full load, where there is always a packet.
-  double slot_ps_;
+  bool is_spaced_;  // At full load there is always a packet.
+  OfferClock clock_;
   std::vector<Instant> offers_;
   Instant last_offer_;
   bool is_paced_;
@@ -93,6 +106,7 @@ class TrafficSink {
   TrafficSink(const TrafficConfig& config, double slot_ps, Duration polling_interval);
 
   bool try_consume(Instant now) { return spacing_ == Duration{} || try_consume_paced(now); }
+  void snapshot(link::Snapshot& state) { state.timer(next_free_, polling_interval_); }
 
  private:
   bool try_consume_paced(Instant now);

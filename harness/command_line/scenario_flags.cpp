@@ -32,6 +32,8 @@ void CommandLine::add_run() {
           "--explain", [this](const std::string& id) { run_.explain = id; },
           "Tell one fault's story, down to symbols and sequence numbers")
       ->type_name("ID");
+  command->add_flag("--no-skip", run_.runs_every_frame,
+                    "Run steady stretches frame by frame, to the same result");
   command->callback([this] { status_ = run_command(scenario_, run_); });
 }
 

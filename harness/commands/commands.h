@@ -51,6 +51,7 @@ struct RunOptions {
   std::string window;
   std::vector<std::string> ports;
   std::optional<std::string> explain;
+  bool runs_every_frame = false;
 
   bool reads_counters() const { return !counters.empty() || !prometheus.empty(); }
 };

@@ -70,6 +70,12 @@ class GoBackN final : public ArqVariant<GoBackN> {
     state.flags(sending_pass_, receiving_pass_, awaits_replay_);
   }
 
+  void snapshot_own(Snapshot& state) override {
+    state.require(to_nak_ < expected_ && !awaits_replay_);
+    acks_.snapshot(state);
+    state(sending_pass_, receiving_pass_);
+  }
+
   void go_back(FlitNumber first, Mechanism trigger, Instant now) {
     if (!sent_.may_retry(first, now)) return;
     sending_pass_ = !sending_pass_;

@@ -38,6 +38,7 @@ class NoArq final : public ArqVariant<NoArq> {
  private:
   void restart(Instant /*now*/) override {}
   void exchange_own(StateExchange& /*state*/) override {}
+  void snapshot_own(Snapshot& /*state*/) override {}
 };
 
 template const ArqKind& arq_kind<NoArq>();

@@ -195,6 +195,21 @@ class Pcie6 : public ArqVariant<Pcie6> {
     for (Packet& packet : rx_.store) state.received(packet);
   }
 
+  void snapshot_own(Snapshot& state) override {
+    state.require(!tx_.queued && !tx_.ignore && !tx_.handshake_flits && rx_.nak == Nak::kNone &&
+                  !rx_.doubt && rx_.has_heard);
+    pauses_.snapshot(state);
+    state.number(tx_.acked, state.sent());
+    state.sequence(rx_.seen, state.received());
+    state(tx_.tries, tx_.timer, tx_.explicit_run, tx_.nak_run, tx_.sent_payload,
+          tx_.acks_since_hearing);
+    state.counters(tx_.explicit_sent);
+  }
+
+  Sequence sequence_of(const Slot& slot) const override {
+    return slot.flit.link.is_implied ? 0 : payload_or_nop_sequence(slot);
+  }
+
   bool is_behind(FlitNumber ahead) const { return ahead > space_.size() / 2; }
 
   bool continue_handshake(Instant now) {

@@ -108,6 +108,11 @@ class SelectiveRepeat final : public ArqVariant<SelectiveRepeat> {
     state(owes_guess_);
   }
 
+  void snapshot_own(Snapshot& state) override {
+    state.require(frontier_ <= expected_ && to_nak_.empty() && naked_.empty() && !owes_guess_);
+    acks_.snapshot(state);
+  }
+
   void repeat(FlitNumber number, Mechanism trigger, Instant now) {
     if (sent_.may_retry(number, now) && sent_.replays_queued() < window_)
       sent_.queue_replay(number, number + 1, trigger, now);

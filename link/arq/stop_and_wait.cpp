@@ -44,6 +44,8 @@ class StopAndWait final : public ArqVariant<StopAndWait> {
     acks_.exchange(state);
   }
 
+  void snapshot_own(Snapshot& state) override { acks_.snapshot(state); }
+
   AckCoalescer acks_;
 };
 

@@ -171,6 +171,20 @@ class Ualink final : public ArqVariant<Ualink> {
     if (state_.requests > 0 && state_.requests < fixed_.copies) state.received(wanted_);
   }
 
+  void snapshot_own(Snapshot& state) override {
+    state.require(state_.requests == 0 && !state_.is_waiting);
+    pauses_.snapshot(state);
+    state.sequence(state_.last, state.received());
+    state.sequence(state_.acked, state.sent());
+    state(state_.countdown, state_.ignore, state_.bad, state_.missed, state_.nops_sent,
+          state_.heard);
+    state.timer(stalls_at_);
+  }
+
+  Sequence sequence_of(const Slot& slot) const override {
+    return payload_or_nop_sequence(slot) & (slot.flit.link.is_implied ? fixed_.low_mask : ~0U);
+  }
+
   void restart_ack_timer(Instant now) {
     stalls_at_ = sent_.outstanding() > 0 ? later(now, config_.stall_timeout) : kNever;
   }

@@ -64,6 +64,7 @@ class UecLlr final : public ArqVariant<UecLlr> {
       .is_searched = true,
       .nak_names_last_good = true,
       .is_published = true,
+      .paces_credits = true,
       .flushes = true,
       .counters = kCounters,
       .closed_form = ArqClosedForm{.resends = ArqClosedForm::Resends::kAllFromTheLoss,
@@ -160,6 +161,18 @@ class UecLlr final : public ArqVariant<UecLlr> {
     }
     state.deadline(too_old_at_);
     if (state.is_loading()) next_cc_update_ = kNever;
+  }
+
+  void snapshot_own(Snapshot& state) override {
+    state.require(sending_ == Sending::kAdvance && !echo_);
+    state(receiving_, replays_, slots_to_ack_, slots_to_credit_, slots_to_init_, totals_owed_);
+    state.timer(too_old_at_);
+    state.instant(last_frame_at_);
+    state.alarm(next_cc_update_);
+  }
+
+  Sequence sequence_of(const Slot& slot) const override {
+    return slot.flit.link.kind == FlitKind::kData ? space_.wrap(slot.number) : 0;
   }
 
   void restart_age_timer(Instant now) {

@@ -78,6 +78,7 @@ class AckCoalescer {
   void hurry() { flits_ = every_; }
   void clear() { flits_ = slots_waited_ = 0; }
   void exchange(StateExchange& state) { state(flits_, slots_waited_); }
+  void snapshot(Snapshot& state) { state(flits_, slots_waited_); }
 
   // Asked once in each slot.
   bool is_due() {
@@ -101,6 +102,7 @@ class Pauses {
   void count_slot() { ++slots_; }
   // A pause is a slot with no packet on offer, which the search tries anywhere.
   void exchange(const StateExchange& state) { slots_ = state.is_loading() ? 0 : slots_; }
+  void snapshot(Snapshot& state) { state(slots_); }
   bool take() {
     if (slots_ < every_) return false;
     slots_ -= every_;

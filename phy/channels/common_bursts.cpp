@@ -27,6 +27,10 @@ class CommonSource final : public ErrorSource {
     return coming_.empty() ? start_of_cell() : std::min(*coming_.begin(), start_of_cell());
   }
 
+  std::unique_ptr<ErrorSource> copy() const override {
+    return std::make_unique<CommonSource>(*this);
+  }
+
  private:
   LaneBit start_of_cell() const { return cell_ * bursts_.every + delay_; }
 

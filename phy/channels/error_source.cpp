@@ -46,6 +46,10 @@ class ChainSource final : public ErrorSource {
     return std::min(next_event_, held_error_);
   }
 
+  std::unique_ptr<ErrorSource> copy() const override {
+    return std::make_unique<ChainSource>(*this);
+  }
+
  private:
   struct State {
     Geometric quiet_steps;
@@ -106,6 +110,8 @@ class SpanSource final : public ErrorSource {
     return candidate_;
   }
 
+  std::unique_ptr<ErrorSource> copy() const override { return std::make_unique<SpanSource>(*this); }
+
  private:
   static constexpr LaneBit kPieces = 256;
 
@@ -143,6 +149,10 @@ class ScriptedSource final : public ErrorSource {
     const auto end = std::ranges::lower_bound(errors_, to);
     errors.insert(errors.end(), std::ranges::lower_bound(errors_, from), end);
     return end == errors_.end() ? kNoBit : *end;
+  }
+
+  std::unique_ptr<ErrorSource> copy() const override {
+    return std::make_unique<ScriptedSource>(*this);
   }
 
  private:

@@ -19,6 +19,8 @@ class ErrorSource {
   // Appends the errors in [from, to) in rising order. Ranges only move forward, and may skip bits.
   // Returns a position before which there is no further error, or kNoBit when there is none.
   virtual LaneBit collect(LaneBit from, LaneBit to, std::vector<LaneBit>& errors) = 0;
+  // One that goes on in the same way, or null.
+  virtual std::unique_ptr<ErrorSource> copy() const { return nullptr; }
 };
 
 // For one lane that this port drives. It may give null.

@@ -4,6 +4,17 @@
 
 namespace faultline::phy {
 
+void LaneErrors::append(const LaneErrors& others, LaneBit from, LaneBit to) {
+  for (const Group& group : others.groups) {
+    const std::span<const LaneBit> all = others.of(group);
+    const std::span<const LaneBit> part(std::ranges::lower_bound(all, from),
+                                        std::ranges::lower_bound(all, to));
+    if (part.empty()) continue;
+    groups.push_back({group.lane, group.cause, bits.size(), part.size(), group.origin});
+    bits.insert(bits.end(), part.begin(), part.end());
+  }
+}
+
 LaneNoise::LaneNoise(const Channel& background, bool precoding, std::uint64_t seed,
                      std::string_view name) {
   add(background, precoding, seed, name, ErrorOrigin::kChannel);
@@ -32,6 +43,17 @@ LaneBit LaneNoise::next_fault_error() const {
     if (entry.cause.fault != kBackground) next = std::min(next, entry.quiet_until);
   }
   return next;
+}
+
+std::optional<LaneNoise> LaneNoise::copy() const {
+  LaneNoise same;
+  for (const Entry& entry : sources_) {
+    same.sources_.push_back({entry.source->copy(), entry.cause, entry.origin, entry.quiet_until});
+    if (!same.sources_.back().source) return std::nullopt;
+  }
+  same.quiet_until_ = quiet_until_;
+  same.copy_ = copy_;
+  return same;
 }
 
 void LaneNoise::collect_sources(LaneBit from, LaneBit to, int lane, LaneErrors& errors) {

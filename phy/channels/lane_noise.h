@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -41,6 +42,8 @@ struct LaneErrors {
     bits.clear();
     groups.clear();
   }
+  // Adds those of the others that lie in [from, to).
+  void append(const LaneErrors& others, LaneBit from, LaneBit to);
 };
 
 // Everything that damages one direction of one lane: its background channel and any faults.
@@ -65,8 +68,12 @@ class LaneNoise {
   void reset_when_added_to(std::shared_ptr<LaneBit> copy) { copy_ = std::move(copy); }
   // As quiet_until(), leaving the background aside.
   LaneBit next_fault_error() const;
+  // One that goes on in the same way, if every source can be copied.
+  std::optional<LaneNoise> copy() const;
 
  private:
+  LaneNoise() = default;
+
   struct Entry {
     std::unique_ptr<ErrorSource> source;
     Cause cause;
