@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 #include "phy/fec.h"
@@ -26,7 +27,7 @@ class GaloisField {
   // The logarithm of zero is so large that any sum with it leads exp() to zero, with no branch.
   int log(Symbol value) const { return log_[value]; }
   // Takes a sum of two logarithms.
-  Symbol exp(int logarithm) const { return exp_[logarithm]; }
+  Symbol exp(std::ptrdiff_t logarithm) const { return exp_[logarithm]; }
 
   Symbol multiply(Symbol a, Symbol b) const { return exp(log(a) + log(b)); }
   Symbol divide(Symbol a, Symbol nonzero) const { return exp(log(a) + order_ - log(nonzero)); }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <boost/endian/conversion.hpp>
 
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
@@ -16,18 +18,6 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Tag = hn::CappedTag<Symbol, kRowGranule / 2>;
 constexpr std::size_t kStep = DivisionTable::kStep;
 
-// The table's shape. Knowing it at compile time turns the address arithmetic into shifts.
-template <std::size_t kRowSymbols, int kHalfBits>
-struct FixedShape {
-  static constexpr std::size_t row_symbols = kRowSymbols;
-  static constexpr int half_bits = kHalfBits;
-};
-
-struct AnyShape {
-  std::size_t row_symbols;
-  int half_bits;
-};
-
 // The first symbol in the lowest bits. Compilers make one load of it.
 HWY_INLINE std::uint64_t load_step(const Symbol* symbols) {
   static_assert(kStep == 4);
@@ -35,19 +25,19 @@ HWY_INLINE std::uint64_t load_step(const Symbol* symbols) {
          std::uint64_t{symbols[2]} << 32 | std::uint64_t{symbols[3]} << 48;
 }
 
-template <typename Shape>
-HWY_INLINE void division_step(Shape shape, const Symbol* HWY_RESTRICT rows,
-                              const Symbol* HWY_RESTRICT message, Symbol* HWY_RESTRICT remainder) {
+HWY_INLINE void division_step(const DivisionTable& table, const Symbol* HWY_RESTRICT message,
+                              Symbol* HWY_RESTRICT remainder) {
+  const Symbol* HWY_RESTRICT rows = table.rows.data();
   const hn::CappedTag<Symbol, kRowGranule> tag;
-  const std::size_t values = std::size_t{1} << shape.half_bits;
+  const std::size_t values = std::size_t{1} << table.half_bits;
   const std::uint64_t feedback = load_step(remainder) ^ load_step(message);
   std::array<const Symbol*, 2 * kStep> picked{};
   for (std::size_t half = 0; half < 2 * kStep; ++half) {
     const std::size_t value =
-        feedback >> (16 * (half / 2) + shape.half_bits * (half % 2)) & (values - 1);
-    picked[half] = rows + half * values * shape.row_symbols + value * shape.row_symbols;
+        feedback >> (16 * (half / 2) + table.half_bits * (half % 2)) & (values - 1);
+    picked[half] = rows + half * values * table.row_symbols + value * table.row_symbols;
   }
-  for (std::size_t column = 0; column < shape.row_symbols; column += hn::Lanes(tag)) {
+  for (std::size_t column = 0; column < table.row_symbols; column += hn::Lanes(tag)) {
     auto sum = hn::LoadU(tag, remainder + column + kStep);
     for (const Symbol* row : picked) sum = hn::Xor(sum, hn::Load(tag, row + column));
     hn::Store(sum, tag, remainder + column);
@@ -55,36 +45,84 @@ HWY_INLINE void division_step(Shape shape, const Symbol* HWY_RESTRICT rows,
 }
 
 // Each step waits for the one before it, so several words take turns to keep the core busy.
-template <typename Shape>
-HWY_INLINE void divide_shaped(Shape shape, const DivisionTable& table, const Symbol* words,
-                              std::size_t word_count, std::size_t word_stride,
-                              std::size_t message_symbols, Symbol* remainders) {
-  const Symbol* rows = table.rows.data();
-  const std::size_t stride = shape.row_symbols + kRowGranule;
+HWY_INLINE void divide_wide(const DivisionTable& table, const Symbol* words, std::size_t word_count,
+                            std::size_t word_stride, std::size_t message_symbols,
+                            Symbol* remainders) {
+  const std::size_t stride = table.remainder_stride();
   std::fill_n(remainders, word_count * stride, Symbol{0});
   const std::size_t head = message_symbols % kStep;
   for (std::size_t word = 0; word < word_count; ++word) {
     std::array<Symbol, kStep> first{};
     std::copy_n(words + word * word_stride, head, first.end() - head);
-    division_step(shape, rows, first.data(), remainders + word * stride);
+    division_step(table, first.data(), remainders + word * stride);
   }
   for (std::size_t at = head; at < message_symbols; at += kStep) {
     for (std::size_t word = 0; word < word_count; ++word) {
-      division_step(shape, rows, words + word * word_stride + at, remainders + word * stride);
+      division_step(table, words + word * word_stride + at, remainders + word * stride);
     }
   }
+}
+
+// The compiler's own vector, since its width must be the same on every processor.
+using HalfRow = std::uint64_t __attribute__((vector_size(kRowGranule), may_alias));
+struct __attribute__((may_alias)) Row {
+  HalfRow high;
+  HalfRow low;
+};
+constexpr int kNarrowHalfBits = 5;
+
+// The same for a remainder that fits two registers. Through memory, the shift would stall.
+HWY_INLINE void narrow_step(const Symbol* rows, const Symbol* message, Row& remainder) {
+  constexpr std::size_t kValues = 1 << kNarrowHalfBits;
+  auto& [high, low] = remainder;
+  const std::uint64_t feedback = high[0] ^ load_step(message);
+  high = __builtin_shufflevector(high, low, 1, 2, 3, 4);
+  low = __builtin_shufflevector(low, HalfRow{}, 1, 2, 3, 4);
+  HWY_UNROLL(8)
+  for (std::size_t half = 0; half < 2 * kStep; ++half) {
+    const int first_bit = static_cast<int>(16 * (half / 2) + kNarrowHalfBits * (half % 2));
+    const std::size_t offset = std::rotr(feedback, first_bit - 6) & ((kValues - 1) * sizeof(Row));
+    const char* row = reinterpret_cast<const char*>(rows) + offset;
+    // Otherwise g++ works out the address of every table before the loop, and keeps them in memory.
+    asm("" : "+r"(row));
+    const Row& added = reinterpret_cast<const Row*>(row)[half * kValues];
+    high ^= added.high;
+    low ^= added.low;
+  }
+}
+
+template <std::size_t kWords>
+HWY_NOINLINE void divide_narrow(const DivisionTable& table, const Symbol* words,
+                                std::size_t word_stride, std::size_t message_symbols,
+                                Symbol* remainders) {
+  const Symbol* rows = table.rows.data();
+  const std::size_t head = message_symbols % kStep;
+  std::array<Row, kWords> left{};
+  HWY_UNROLL(3)
+  for (std::size_t word = 0; word < kWords; ++word) {
+    std::array<Symbol, kStep> first{};
+    std::copy_n(words + word * word_stride, head, first.end() - head);
+    narrow_step(rows, first.data(), left[word]);
+  }
+  for (std::size_t at = head; at < message_symbols; at += kStep) {
+    HWY_UNROLL(3)
+    for (std::size_t word = 0; word < kWords; ++word)
+      narrow_step(rows, words + word * word_stride + at, left[word]);
+  }
+  HWY_UNROLL(3)
+  for (std::size_t word = 0; word < kWords; ++word)
+    *reinterpret_cast<Row*>(remainders + word * table.remainder_stride()) = left[word];
 }
 
 void divide(const DivisionTable& table, const Symbol* words, std::size_t word_count,
             std::size_t word_stride, std::size_t message_symbols, Symbol* remainders) {
   // Every Ethernet and NVLink code has this shape.
-  if (table.row_symbols == kRowGranule && table.half_bits == 5) {
-    divide_shaped(FixedShape<kRowGranule, 5>{}, table, words, word_count, word_stride,
-                  message_symbols, remainders);
-  } else {
-    divide_shaped(AnyShape{table.row_symbols, table.half_bits}, table, words, word_count,
-                  word_stride, message_symbols, remainders);
-  }
+  if (table.row_symbols != kRowGranule || table.half_bits != kNarrowHalfBits ||
+      std::endian::native != std::endian::little)
+    return divide_wide(table, words, word_count, word_stride, message_symbols, remainders);
+  constexpr std::array kByCount{divide_narrow<1>, divide_narrow<2>, divide_narrow<3>};
+  static_assert(kByCount.size() == DivisionTable::kWordsInFlight);
+  kByCount[word_count - 1](table, words, word_stride, message_symbols, remainders);
 }
 
 // Horner's rule over the bits of the weights: the sum is multiplied by α, and takes the rows whose
@@ -118,16 +156,54 @@ void combine(const GaloisField& field, const SymbolMatrix& matrix, std::span<con
   }
 }
 
-std::size_t zeros(const Symbol* values, std::size_t count, int* indices) {
-  const Tag tag;
-  const std::size_t lanes = hn::Lanes(tag);
+HWY_INLINE void add_images(const NibbleMap& map, const std::uint8_t* HWY_RESTRICT rows,
+                           std::size_t columns, std::uint8_t* HWY_RESTRICT sums) {
+  const std::uint8_t* bytes = map.bytes.data();
+#if HWY_TARGET == HWY_SCALAR
+  for (std::size_t nibble = 0; nibble < NibbleMap::kNibbles; ++nibble) {
+    for (std::size_t at = 0; at < columns; ++at)
+      sums[at] ^= bytes[nibble * NibbleMap::kValues + rows[nibble * columns + at]];
+  }
+#else
+  const hn::CappedTag<std::uint8_t, kNibbleRowGranule> tag;
+  const auto low = hn::LoadDup128(tag, bytes);
+  const auto middle = hn::LoadDup128(tag, bytes + NibbleMap::kValues);
+  const auto high = hn::LoadDup128(tag, bytes + 2 * NibbleMap::kValues);
+  HWY_UNROLL(2)
+  for (std::size_t at = 0; at < columns; at += hn::Lanes(tag)) {
+    const auto image =
+        hn::Xor(hn::Xor(hn::TableLookupBytes(low, hn::Load(tag, rows + at)),
+                        hn::TableLookupBytes(middle, hn::Load(tag, rows + columns + at))),
+                hn::TableLookupBytes(high, hn::Load(tag, rows + 2 * columns + at)));
+    hn::Store(hn::Xor(image, hn::Load(tag, sums + at)), tag, sums + at);
+  }
+#endif
+}
+
+std::size_t ones(std::span<const NibbleMap> maps, const std::uint8_t* nibble_rows,
+                 std::span<std::uint8_t> sums, std::uint16_t* columns) {
+  std::ranges::fill(sums, 1);
+  for (const NibbleMap& map : maps) {
+    add_images(map, nibble_rows, sums.size(), sums.data());
+    nibble_rows += NibbleMap::kNibbles * sums.size();
+  }
+  const hn::CappedTag<std::uint8_t, kNibbleRowGranule> tag;
   std::size_t found = 0;
-  for (std::size_t start = 0; start < count; start += lanes) {
-    if (hn::AllFalse(tag, hn::Eq(hn::Load(tag, values + start), hn::Zero(tag)))) continue;
-    for (std::size_t at = start; at < std::min(start + lanes, count); ++at) {
-      indices[found] = static_cast<int>(at);
-      found += values[at] == 0 ? 1 : 0;
+  for (std::size_t start = 0; start < sums.size(); start += kNibbleRowGranule) {
+    std::uint64_t zeros = 0;
+    for (std::size_t at = 0; at < kNibbleRowGranule; at += hn::Lanes(tag)) {
+      std::array<std::uint8_t, 8> bits{};
+      hn::StoreMaskBits(tag, hn::Eq(hn::Load(tag, &sums[start + at]), hn::Zero(tag)), bits.data());
+      zeros |= boost::endian::load_little_u64(bits.data()) << at;
     }
+    // A fixed number of writes, kept or not, is cheaper than a branch that nothing can predict.
+    do {
+      HWY_UNROLL(4)
+      for (int write = 0; write < 4; ++write, zeros &= zeros - 1) {
+        columns[found] = static_cast<std::uint16_t>(start + std::countr_zero(zeros));
+        found += zeros != 0 ? 1 : 0;
+      }
+    } while (zeros != 0);
   }
   return found;
 }
@@ -140,7 +216,7 @@ namespace faultline::phy {
 
 HWY_EXPORT(divide);
 HWY_EXPORT(combine);
-HWY_EXPORT(zeros);
+HWY_EXPORT(ones);
 
 void divide_words(const DivisionTable& table, const Symbol* words, std::size_t word_count,
                   std::size_t word_stride, std::size_t message_symbols, Symbol* remainders) {
@@ -152,8 +228,9 @@ void combine_rows(const GaloisField& field, const SymbolMatrix& matrix,
   HWY_DYNAMIC_DISPATCH(combine)(field, matrix, weights, picked, sum);
 }
 
-std::size_t find_zeros(const Symbol* values, std::size_t count, int* indices) {
-  return HWY_DYNAMIC_DISPATCH(zeros)(values, count, indices);
+std::size_t find_ones(std::span<const NibbleMap> maps, const std::uint8_t* nibble_rows,
+                      std::span<std::uint8_t> sums, std::uint16_t* columns) {
+  return HWY_DYNAMIC_DISPATCH(ones)(maps, nibble_rows, sums, columns);
 }
 
 }  // namespace faultline::phy

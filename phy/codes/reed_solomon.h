@@ -6,9 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "phy/codes/galois_field.h"
-#include "phy/codes/gf_kernels.h"
-#include "phy/codes/rs_code.h"
+#include "phy/codes/rs_corrector.h"
 
 namespace faultline::phy {
 
@@ -28,7 +26,7 @@ class ReedSolomon {
   // Highest coefficient first.
   const std::vector<Symbol>& generator() const;
 
-  // Both take any number of n-symbol words, end to end, and are fastest with four or more.
+  // Both take any number of n-symbol words, end to end, and are fastest with hundreds.
   // Fills in the parity after each word's first k symbols.
   void encode(std::span<Symbol> words);
   // Corrects in place. An uncorrectable word is left as it came.
@@ -39,21 +37,12 @@ class ReedSolomon {
   struct Tables;
 
   template <typename Visit>
-  void for_each_remainder(std::span<Symbol> words, Visit visit);
-  DecodeResult correct(Symbol* word, std::span<const Symbol> remainder);
-  int find_locator();
-  void repair(Symbol* word, int errors);
+  void for_each_remainder(std::span<Symbol> words, std::size_t first_word, Visit visit);
 
   RsCode code_;
   std::shared_ptr<const Tables> tables_;
-
-  AlignedSymbols remainders_;
-  AlignedSymbols syndromes_;
-  AlignedSymbols locator_values_;
-  std::vector<Symbol> locator_;
-  std::vector<int> syndrome_logs_, locator_logs_, previous_logs_, evaluator_logs_;
-  std::vector<int> positions_;
-  std::vector<const Symbol*> picked_rows_;
+  Aligned<Symbol> remainders_;
+  RsCorrector corrector_;
 };
 
 }  // namespace faultline::phy
