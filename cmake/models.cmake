@@ -16,6 +16,7 @@ target_link_options(faultline_simulation INTERFACE LINKER:--undefined=sc_main)
 # that the shared library can export its own sc_main instead. Only the last changes with MPI.
 set_source_files_properties(
   phy/codes/gf_kernels.cpp phy/codes/ethernet_batch.cpp phy/inner/syndrome_kernel.cpp
+  phy/symbol_kernels.cpp link/crc_kernel.cpp
   systemc_models/unused_main.cpp sweep/mpi_world.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

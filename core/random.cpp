@@ -6,7 +6,6 @@
 namespace faultline {
 
 RandomStream::RandomStream(std::uint64_t seed, std::string_view name, std::uint64_t index) {
-  constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
   std::uint64_t key = scramble(seed + kGoldenRatio);
   for (const char letter : name) key = scramble(key + static_cast<unsigned char>(letter));
   key = scramble(key + scramble(index + kGoldenRatio));

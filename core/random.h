@@ -7,6 +7,9 @@
 
 namespace faultline {
 
+// The step between the values that SplitMix64 scrambles.
+inline constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+
 // Scrambles 64 bits one to one (the SplitMix64 finaliser).
 constexpr std::uint64_t scramble(std::uint64_t value) {
   value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9;

@@ -168,9 +168,12 @@ RandomStream FaultInjector::stream(const Injection& injection, int lane) const {
 void FaultInjector::add_span(const Injection& injection, std::optional<int> lane,
                              const phy::ErrorSpan& span) {
   const std::vector<phy::LaneNoise*>& lanes = noise_[injection.sender];
+  const auto make_source = std::holds_alternative<DeadLanes>(faults_[injection.fault].fault.effect)
+                               ? phy::make_dead_source
+                               : phy::make_span_source;
   for (int index = 0; index < std::ssize(lanes); ++index) {
     if (lane.value_or(index) != index || span.end <= unheard_until_) continue;
-    lanes[index]->add(phy::make_span_source(span, stream(injection, index)), injection.cause);
+    lanes[index]->add(make_source(span, stream(injection, index)), injection.cause);
   }
   const Instant ends = clock_.time_of(span.end);
   if (ends >= run_end_) return;

@@ -68,7 +68,7 @@ LinkWindow::LinkWindow(models::Link& link, const Noise& background, Scheduler& s
       flits_per_frame_(link::FrameFormat(link.setup().phy, link.setup().link.flit_bytes).flits),
       round_frames_(round_frames(link)),
       frames_left_(round_frames_) {
-  for (int end = 0; end < kEnds; ++end) link.client(end)(loads_[end]);
+  for (int end = 0; end < kEnds; ++end) link.bind(end, loads_[end]);
   if (background.retrainings_per_s > 0) {
     random_.emplace(link.setup().seed, link.setup().port_names[0] + "/retrainings");
     draw_background_retraining();

@@ -1,6 +1,8 @@
 #include "link/crc.h"
 
+#include <algorithm>
 #include <boost/endian/conversion.hpp>
+#include <numeric>
 
 #include "core/ensure.h"
 #include "phy/codes/galois_field.h"
@@ -31,6 +33,26 @@ ByteTable feedback_of(const CrcSpec& spec) {
   return table;
 }
 
+CrcFolding folding_of(const CrcSpec& spec) {
+  const std::uint64_t polynomial = spec.polynomial << (64 - spec.width);
+  const auto x_to_the = [&](int power) {
+    std::uint64_t value = 1;
+    for (; power > 0; --power) value = value << 1 ^ (value >> 63 != 0 ? polynomial : 0);
+    return value;
+  };
+  // The product of two reflected halves comes out one bit short.
+  const auto powers = [&](int bits) {
+    return spec.is_reflected ? std::array{reverse_bits(x_to_the(bits + 63), 64),
+                                          reverse_bits(x_to_the(bits - 1), 64)}
+                             : std::array{x_to_the(bits), x_to_the(bits + 64)};
+  };
+  constexpr int kBlockBits = 8 * CrcFolding::kBlock;
+  CrcFolding folding{{}, powers(kBlockBits), powers(CrcFolding::kBlocksAtOnce * kBlockBits)};
+  std::iota(folding.byte_order.begin(), folding.byte_order.end(), 0);
+  if (!spec.is_reflected) std::ranges::reverse(folding.byte_order);
+  return folding;
+}
+
 }  // namespace
 
 std::uint64_t reverse_bits(std::uint64_t value, int bits) {
@@ -56,12 +78,11 @@ Crc::Crc(const CrcSpec& spec) : spec_(spec) {
     }
   }
   tables_ = std::move(tables);
+  if (spec.byte_field == 0) folding_ = folding_of(spec);
 }
 
-std::uint64_t Crc::of(std::span<const std::uint8_t> bytes, int zeros) const {
-  if (spec_.width == 0) return 0;
+std::uint64_t Crc::advance(std::uint64_t state, std::span<const std::uint8_t> bytes) const {
   const Tables& tables = *tables_;
-  std::uint64_t state = first_state_;
   for (; bytes.size() >= kSlices; bytes = bytes.subspan(kSlices)) {
     const std::uint64_t word = state ^ boost::endian::load_big_u64(bytes.data());
     state = 0;
@@ -69,7 +90,17 @@ std::uint64_t Crc::of(std::span<const std::uint8_t> bytes, int zeros) const {
       state ^= tables[slice][word >> (8 * slice) & 0xff];
   }
   for (const std::uint8_t byte : bytes) state = state << 8 ^ tables[0][state >> 56 ^ byte];
-  for (; zeros > 0; --zeros) state = state << 8 ^ tables[0][state >> 56];
+  return state;
+}
+
+std::uint64_t Crc::of(std::span<const std::uint8_t> bytes, int zeros) const {
+  if (spec_.width == 0) return 0;
+  CrcFolding::Block block{};
+  boost::endian::store_big_u64(block.data(), first_state_);
+  const std::size_t folded = folding_ ? fold_blocks(*folding_, bytes, block) : 0;
+  std::uint64_t state =
+      advance(folded > 0 ? advance(0, block) : first_state_, bytes.subspan(folded));
+  for (; zeros > 0; --zeros) state = state << 8 ^ (*tables_)[0][state >> 56];
   const int unused = 64 - spec_.width;
   const std::uint64_t value =
       spec_.is_reflected ? boost::endian::endian_reverse(state) : state >> unused;

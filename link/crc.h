@@ -3,8 +3,11 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
+
+#include "link/crc_kernel.h"
 
 namespace faultline::link {
 
@@ -48,9 +51,12 @@ class Crc {
   static constexpr int kSlices = 8;
   using Tables = std::array<std::array<std::uint64_t, 256>, kSlices>;
 
+  std::uint64_t advance(std::uint64_t state, std::span<const std::uint8_t> bytes) const;
+
   CrcSpec spec_;
   std::uint64_t first_state_ = 0;
   std::shared_ptr<const Tables> tables_;
+  std::optional<CrcFolding> folding_;  // Only for a polynomial over GF(2).
 };
 
 }  // namespace faultline::link

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/endian/conversion.hpp>
+#include <tuple>
 #include <utility>
 
 #include "core/ensure.h"
@@ -9,37 +10,37 @@
 namespace faultline::link {
 namespace {
 
-template <typename AnyFlit, typename Visit>
-void visit_field(AnyFlit& flit, Field field, Visit visit) {
+// In the order of Field.
+template <typename AnyFlit>
+auto members_of(AnyFlit& flit) {
   auto& header = flit.link;
   auto& id = flit.packet.id;
-  // clang-format off
-  switch (field) {
-    case Field::kKind: return visit(header.kind);
-    case Field::kHasAck: return visit(header.has_ack);
-    case Field::kHasNak: return visit(header.has_nak);
-    case Field::kHasCredit: return visit(header.has_credit);
-    case Field::kPass: return visit(header.pass);
-    case Field::kNakPass: return visit(header.nak_pass);
-    case Field::kCreditChannel: return visit(header.credit_channel);
-    case Field::kSequence: return visit(header.sequence);
-    case Field::kAck: return visit(header.ack);
-    case Field::kNak: return visit(header.nak);
-    case Field::kCreditLimit: return visit(header.credit_limit);
-    case Field::kIsImplied: return visit(header.is_implied);
-    case Field::kIsReplay: return visit(header.is_replay);
-    case Field::kFollowsPayload: return visit(header.follows_payload);
-    case Field::kIsSelective: return visit(header.is_selective);
-    case Field::kIsInit: return visit(header.is_init);
-    case Field::kIsEcho: return visit(header.is_echo);
-    case Field::kHasTotal: return visit(header.has_total);
-    case Field::kChannel: return visit(id.flow.channel);
-    case Field::kSource: return visit(id.flow.source);
-    case Field::kDestination: return visit(id.flow.destination);
-    case Field::kPacketSequence: return visit(id.sequence);
-  }
-  // clang-format on
+  return std::tie(header.kind, header.has_ack, header.has_nak, header.has_credit, header.pass,
+                  header.nak_pass, header.credit_channel, header.sequence, header.ack, header.nak,
+                  header.credit_limit, header.is_implied, header.is_replay, header.follows_payload,
+                  header.is_selective, header.is_init, header.is_echo, header.has_total,
+                  id.flow.channel, id.flow.source, id.flow.destination, id.sequence);
 }
+
+struct FieldValues {
+  static FieldValues of(const Flit& flit) {
+    return std::apply(
+        [](auto... members) { return FieldValues{{static_cast<std::uint32_t>(members)...}}; },
+        members_of(flit));
+  }
+
+  void copy_to(Flit& flit) const {
+    const std::uint32_t* value = values.data();
+    std::apply([&]<typename... Types>(
+                   Types&... members) { ((members = static_cast<Types>(*value++)), ...); },
+               members_of(flit));
+  }
+
+  std::uint32_t& operator[](Field field) { return values[static_cast<std::size_t>(field)]; }
+  std::uint32_t operator[](Field field) const { return values[static_cast<std::size_t>(field)]; }
+
+  std::array<std::uint32_t, static_cast<std::size_t>(Field::kPacketSequence) + 1> values;
+};
 
 // Into bits that are zero.
 void put_bits(std::span<std::uint8_t> bytes, int first_bit, int bits, std::uint64_t value) {
@@ -56,37 +57,25 @@ std::uint64_t get_bits(std::span<const std::uint8_t> bytes, int first_bit, int b
   return value >> (-end & 7) & ((std::uint64_t{1} << bits) - 1);
 }
 
-std::uint64_t read_field(const Flit& flit, Field field) {
-  std::uint64_t found = 0;
-  visit_field(flit, field, [&](auto value) { found = static_cast<std::uint64_t>(value); });
-  return found;
-}
-
-void write_field(Flit& flit, Field field, std::uint64_t value) {
-  visit_field(flit, field,
-              [&]<typename Value>(Value& member) { member = static_cast<Value>(value); });
-}
-
-void put_fields(const std::vector<FieldPlace>& places, const Flit& flit,
+void put_fields(const std::vector<FieldPlace>& places, const FieldValues& fields,
                 std::span<std::uint8_t> bytes) {
   for (const auto& [field, first_bit, bits, shift] : places)
-    put_bits(bytes, first_bit, bits, read_field(flit, field) >> shift);
+    put_bits(bytes, first_bit, bits, fields[field] >> shift);
 }
 
 void get_fields(const std::vector<FieldPlace>& places, std::span<const std::uint8_t> bytes,
-                Flit& flit) {
-  for (const FieldPlace& place : places)
-    write_field(flit, place.field, read_field(flit, place.field) | value_of(place, bytes));
+                FieldValues& fields) {
+  for (const FieldPlace& place : places) fields[place.field] |= value_of(place, bytes);
 }
 
-void put_form(const Choice& choice, const Flit& flit, std::span<std::uint8_t> bytes) {
+void put_form(const Choice& choice, const FieldValues& fields, std::span<std::uint8_t> bytes) {
   for (const Form& form : choice.forms) {
     if (std::ranges::any_of(form.implies, [&](const auto& implied) {
-          return read_field(flit, implied.first) != implied.second;
+          return fields[implied.first] != implied.second;
         }))
       continue;
     for (const Mark& mark : form.marks) put_bits(bytes, mark.first_bit, mark.bits, mark.value);
-    put_fields(form.fields, flit, bytes);
+    put_fields(form.fields, fields, bytes);
     return;
   }
 }
@@ -113,9 +102,10 @@ FlitCodec::FlitCodec(FlitFormat format)
 
 void FlitCodec::pack(const Flit& flit, std::span<std::uint8_t> bytes) const {
   std::ranges::fill(bytes.first(format_.bytes), 0);
-  put_fields(format_.fields, flit, bytes);
-  put_fields(format_.label, flit, bytes);
-  for (const Choice& choice : format_.choices) put_form(choice, flit, bytes);
+  const FieldValues fields = FieldValues::of(flit);
+  put_fields(format_.fields, fields, bytes);
+  put_fields(format_.label, fields, bytes);
+  for (const Choice& choice : format_.choices) put_form(choice, fields, bytes);
 
   std::array<std::uint8_t, kMostFlitBytes> filler;
   const std::uint8_t* data = filler.data();
@@ -161,17 +151,19 @@ bool FlitCodec::passes_crc(std::span<const std::uint8_t> bytes) const {
 }
 
 void FlitCodec::unpack(std::span<const std::uint8_t> bytes, Flit& flit) const {
-  flit = {};
-  get_fields(format_.fields, bytes, flit);
-  get_fields(format_.label, bytes, flit);
+  FieldValues fields{};
+  get_fields(format_.fields, bytes, fields);
+  get_fields(format_.label, bytes, fields);
   bool is_readable = true;
   for (const Choice& choice : format_.choices) {
     const Form* form = form_of(choice, bytes);
     is_readable = is_readable && form != nullptr;
     if (form == nullptr) continue;
-    for (const auto& [field, value] : form->implies) write_field(flit, field, value);
-    get_fields(form->fields, bytes, flit);
+    for (const auto& [field, value] : form->implies) fields[field] = value;
+    get_fields(form->fields, bytes, fields);
   }
+  fields.copy_to(flit);
+  flit.packet.payload.reset();
   if (!is_readable || (flit.link.kind == FlitKind::kControl && !format_.has_control_flits))
     flit.link.kind = FlitKind::kBlank;
 

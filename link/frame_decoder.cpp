@@ -1,7 +1,9 @@
 #include "link/frame_decoder.h"
+#include "phy/symbol_kernels.h"
 
 #include <algorithm>
 #include <bit>
+#include <tuple>
 #include <utility>
 
 namespace faultline::link {
@@ -47,6 +49,7 @@ void FrameDecoder::decode_bits(Frame& frame) {
   }
   judge_codewords();
   bad_symbols_.clear();
+  has_tosses_ = false;
   for (const CodewordDamage& damage : damage_.codewords) {
     damage_index_[damage.index] = -1;
     verdicts_[damage.index] = {};
@@ -58,9 +61,57 @@ std::span<phy::Symbol> FrameDecoder::codeword(std::vector<phy::Symbol>& symbols,
   return std::span(symbols).subspan(index * length, length);
 }
 
+inline void FrameDecoder::note_hit(std::size_t group, int codeword) {
+  const bool is_first = damage_index_[codeword] < 0;
+  if (is_first) {
+    damage_index_[codeword] = static_cast<int>(damage_.codewords.size());
+    damage_.codewords.push_back({codeword});
+  }
+  if (is_first || damage_.hits[hit_index_[codeword]].group != group) {
+    hit_index_[codeword] = damage_.hits.size();
+    damage_.hits.push_back({group, codeword});
+  }
+}
+
+// A whole symbol at a time, and then each codeword in one sweep.
+void FrameDecoder::survey_tosses(const Frame& frame, std::size_t group, phy::CoinTosses tosses) {
+  has_tosses_ = true;
+  const std::span<const std::int32_t> symbols =
+      frame.map->symbols_on(frame.errors.groups[group].lane);
+  const int bits = format_.symbol_bits;
+  const std::size_t in_a_word = 64 / bits;
+  // Padding goes before the first symbol.
+  tossed_.assign(format_.symbols() + 1, 0);
+  phy::Symbol* tossed = tossed_.data() - phy::LaneMap::kPadding;
+  for (std::size_t row = 0; row < symbols.size();) {
+    std::uint64_t wrong = tosses.from(frame.first_bit + static_cast<LaneBit>(row) * bits);
+    for (const std::size_t end = std::min(row + in_a_word, symbols.size()); row < end; ++row) {
+      wrong = std::rotl(wrong, bits);
+      tossed[symbols[row]] = static_cast<phy::Symbol>(wrong & ((1U << bits) - 1));
+    }
+  }
+  const std::size_t first_hit = damage_.hits.size();
+  for (const std::int32_t symbol : symbols) {
+    if (damage_.hits.size() == first_hit + format_.codewords) break;
+    if (symbol != phy::LaneMap::kPadding && tossed[symbol] != 0)
+      note_hit(group, symbol / format_.codeword_symbols);
+  }
+  for (FrameDamage::Hit& hit : std::span(damage_.hits).subspan(first_hit)) {
+    const std::span<phy::Symbol> pattern = codeword(pattern_, hit.codeword);
+    const phy::Symbol* added = tossed + (pattern.data() - pattern_.data());
+    const phy::SymbolWeight own = phy::weight_of({added, pattern.size()});
+    for (std::size_t at = 0; at < pattern.size(); ++at) pattern[at] |= added[at];
+    const phy::SymbolWeight all = phy::weight_of(pattern);
+    CodewordDamage& damage = damage_.codewords[damage_index_[hit.codeword]];
+    std::tie(hit.symbols, hit.bits) = std::tie(own.symbols, own.bits);
+    std::tie(damage.bad_symbols, damage.bit_errors) = std::tie(all.symbols, all.bits);
+  }
+}
+
 void FrameDecoder::survey_errors(const Frame& frame, const phy::LaneErrors& errors) {
   for (std::size_t at = 0; at < errors.groups.size(); ++at) {
     const phy::LaneErrors::Group& group = errors.groups[at];
+    if (group.tosses) survey_tosses(frame, at, *group.tosses);
     ++groups_seen_;
     std::int32_t last = phy::LaneMap::kPadding;
     int index = 0;
@@ -69,15 +120,7 @@ void FrameDecoder::survey_errors(const Frame& frame, const phy::LaneErrors& erro
       if (symbol == phy::LaneMap::kPadding) continue;
       if (std::exchange(last, symbol) != symbol) {
         index = symbol / format_.codeword_symbols;
-        const bool is_first = damage_index_[index] < 0;
-        if (is_first) {
-          damage_index_[index] = static_cast<int>(damage_.codewords.size());
-          damage_.codewords.push_back({index});
-        }
-        if (is_first || damage_.hits[hit_index_[index]].group != at) {
-          hit_index_[index] = damage_.hits.size();
-          damage_.hits.push_back({at, index});
-        }
+        note_hit(at, index);
         if (hit_by_.empty() || std::exchange(hit_by_[symbol], groups_seen_) != groups_seen_)
           ++damage_.hits[hit_index_[index]].symbols;
       }
@@ -121,17 +164,18 @@ void FrameDecoder::decode_wire(const Frame& frame) {
 }
 
 void FrameDecoder::decode_pattern(const Frame& frame) {
-  bool any_failed = false;
   const auto beyond_correction = [&](int index) {
     const int at = damage_index_[index];
     return at >= 0 && damage_.codewords[at].bad_symbols > format_.correctable();
   };
+  bool any_failed = false;
+  for (const CodewordDamage& damage : damage_.codewords) {
+    any_failed = any_failed || beyond_correction(damage.index);
+    if (has_tosses_ && !beyond_correction(damage.index))
+      std::ranges::fill(codeword(pattern_, damage.index), phy::Symbol{0});
+  }
   for (const std::int32_t symbol : bad_symbols_) {
-    if (beyond_correction(symbol / format_.codeword_symbols)) {
-      any_failed = true;
-    } else {
-      pattern_[symbol] = 0;
-    }
+    if (!any_failed || !beyond_correction(symbol / format_.codeword_symbols)) pattern_[symbol] = 0;
   }
   if (!any_failed) return;
 
@@ -197,8 +241,7 @@ void FrameDecoder::judge_codewords() {
     damage.fate = !has_fec_                               ? CodewordFate::kUnprotected
                   : verdicts_[damage.index].uncorrectable ? CodewordFate::kUncorrectable
                                                           : CodewordFate::kMiscorrected;
-    for (const phy::Symbol symbol : left.first(format_.data_symbols))
-      damage.residual_bit_errors += std::popcount(symbol);
+    damage.residual_bit_errors = phy::weight_of(left.first(format_.data_symbols)).bits;
     std::ranges::fill(left, phy::Symbol{0});
   }
 }

@@ -30,11 +30,18 @@ class FrameDecoder {
   }
   Reception& reception() { return reception_; }
   const FrameDamage& damage() const { return damage_; }
+  // Whether it can take a dead lane's errors as tosses.
+  static bool takes_tosses(const FrameFormat& format, Fidelity fidelity) {
+    return fidelity != Fidelity::kBit && format.bit_mux == 1 && !format.has_inner;
+  }
   std::uint64_t crc_errors() const { return crc_errors_; }
 
  private:
   void decode_bits(Frame& frame);
   void survey_errors(const Frame& frame, const phy::LaneErrors& errors);
+  void survey_tosses(const Frame& frame, std::size_t group, phy::CoinTosses tosses);
+  // Makes room for what this group does to this codeword.
+  void note_hit(std::size_t group, int codeword);
   void flip_wire(Frame& frame);
   void decode_wire(const Frame& frame);
   void decode_pattern(const Frame& frame);
@@ -56,12 +63,14 @@ class FrameDecoder {
 
   // The errors on the wire at first, and what the decoder left of them in the end.
   std::vector<phy::Symbol> pattern_;
-  std::vector<std::int32_t> bad_symbols_;
+  std::vector<std::int32_t> bad_symbols_;  // Those of listed errors.
+  bool has_tosses_ = false;
   std::vector<int> damage_index_;       // Of each codeword, into damage_.codewords.
   std::vector<std::size_t> hit_index_;  // Of each damaged codeword's latest, into damage_.hits.
   // A bit mux leads back to a symbol several times. This is the last group that hit each.
   std::vector<std::uint64_t> hit_by_;
   std::uint64_t groups_seen_ = 0;
+  std::vector<phy::Symbol> tossed_;
   std::vector<phy::Symbol> flipped_;  // Of the wire.
   std::vector<phy::Symbol> words_;
   std::vector<phy::DecodeResult> verdicts_;

@@ -1,4 +1,5 @@
 #include "link/frame_format.h"
+#include "phy/symbol_kernels.h"
 
 #include <algorithm>
 #include <boost/endian/conversion.hpp>
@@ -10,6 +11,7 @@ namespace {
 
 // Four symbols and a partial byte always fit one 64-bit access.
 constexpr int kSymbolsAtOnce = 4;
+constexpr int kVectorBits = 10;
 
 }  // namespace
 
@@ -74,6 +76,13 @@ void FrameFormat::to_symbols(std::span<const std::uint8_t> bytes,
   }
   for (std::size_t start = 0; start < group.size(); start += codeword_symbols) {
     int at = 0;
+    if (bits == kVectorBits) {
+      for (; at < count && position % 8 != 0; ++at) read(&group[start + at], 1);
+      const std::size_t done =
+          phy::unpack_ten_bits(&bytes[position / 8], group.subspan(start + at, count - at));
+      position += done * kVectorBits;
+      at += static_cast<int>(done);
+    }
     for (; at + kSymbolsAtOnce <= count; at += kSymbolsAtOnce) {
       read(&group[start + at], kSymbolsAtOnce);
     }
@@ -108,6 +117,12 @@ void FrameFormat::to_bytes(std::span<const phy::Symbol> group,
   }
   for (std::size_t start = 0; start < group.size(); start += codeword_symbols) {
     int at = 0;
+    if (bits == kVectorBits) {
+      for (; at < count && pending_bits != 0; ++at) write(&group[start + at], 1);
+      const std::size_t done = phy::pack_ten_bits(group.subspan(start + at, count - at), out);
+      out += done * kVectorBits / 8;
+      at += static_cast<int>(done);
+    }
     for (; at + kSymbolsAtOnce <= count; at += kSymbolsAtOnce) {
       write(&group[start + at], kSymbolsAtOnce);
     }

@@ -17,8 +17,12 @@ void add_pattern_errors(phy::LaneNoise& noise, int lane, TrainingSet& pattern) {
 bool passes_training(const TrainingSet& pattern, int lane) {
   const phy::LaneErrors& errors = pattern.errors[lane];
   if (static_cast<double>(errors.bits.size()) <= pattern.allowed_errors) return true;
+  const auto is_too_many = [&](const phy::LaneErrors::Group& group) {
+    return static_cast<double>(group.count) > pattern.allowed_errors;
+  };
+  if (std::ranges::any_of(errors.groups, is_too_many)) return false;
   std::vector<LaneBit> distinct = errors.bits;
-  if (!std::ranges::is_sorted(distinct)) std::ranges::sort(distinct);
+  std::ranges::sort(distinct);
   const std::size_t repeats = std::ranges::unique(distinct).size();
   return static_cast<double>(distinct.size() - repeats) <= pattern.allowed_errors;
 }

@@ -1,9 +1,12 @@
 #include "phy/lane_map.h"
 
 #include <algorithm>
+#include <mutex>
 #include <numeric>
+#include <optional>
 
 #include "core/ensure.h"
+#include "phy/symbol_kernels.h"
 
 namespace faultline::phy {
 namespace {
@@ -12,12 +15,20 @@ constexpr int kInnerParityBits = InnerWord::kBits - InnerWord::kDataBits;
 
 }  // namespace
 
+// Only bit fidelity needs them.
+struct LaneMap::Shuffles {
+  std::once_flag are_built;
+  std::optional<SymbolShuffle> to_wire;
+  std::optional<SymbolShuffle> to_codewords;
+};
+
 LaneMap::LaneMap(const FrameShape& shape, std::vector<int> lanes)
     : lanes_(std::move(lanes)),
       symbol_bits_(shape.symbol_bits),
       bit_mux_(shape.bit_mux),
       has_inner_(shape.has_inner),
-      is_plain_(bit_mux_ == 1 && !has_inner_) {
+      is_plain_(bit_mux_ == 1 && !has_inner_),
+      shuffles_(std::make_shared<Shuffles>()) {
   ensure(shape.symbols() > 0 && shape.interleave > 0 && width() > 0, "a block is not empty");
   const int fec_lanes = width() * bit_mux_;
   std::vector<Place> places(shape.symbols() / shape.blocks());
@@ -71,12 +82,20 @@ LaneMap::LanePlace LaneMap::place_of(int symbol, int bit) const {
           offset + (has_inner_ ? offset / InnerWord::kDataBits * kInnerParityBits : 0)};
 }
 
+const LaneMap::Shuffles& LaneMap::shuffles() const {
+  std::call_once(shuffles_->are_built, [this] {
+    shuffles_->to_wire.emplace(symbol_at_, place_of_.size());
+    shuffles_->to_codewords.emplace(place_of_, symbol_at_.size());
+  });
+  return *shuffles_;
+}
+
 void LaneMap::deal(std::span<const Symbol> codewords, std::span<Symbol> wire) const {
-  for (std::size_t at = 0; at < place_of_.size(); ++at) wire[place_of_[at]] = codewords[at];
+  shuffles().to_wire->apply(codewords, wire);
 }
 
 void LaneMap::gather(std::span<const Symbol> wire, std::span<Symbol> codewords) const {
-  for (std::size_t at = 0; at < place_of_.size(); ++at) codewords[at] = wire[place_of_[at]];
+  shuffles().to_codewords->apply(wire, codewords);
 }
 
 // In `interleave` rows, each codeword gets one symbol on every lane.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -79,6 +80,11 @@ class LaneMap {
     return {bit.symbol == kPadding ? kPadding : symbol_at_[bit.symbol], bit.mask};
   }
 
+  // The symbol of the codewords, or kPadding, in each row of an FEC lane.
+  std::span<const std::int32_t> symbols_on(int lane) const {
+    return std::span(symbol_at_).subspan(static_cast<std::size_t>(lane) * rows_, rows_);
+  }
+
   struct Place {
     int lane;  // An FEC lane.
     int row;
@@ -96,11 +102,14 @@ class LaneMap {
   LanePlace place_of(int symbol, int bit) const;
 
   std::size_t wire_symbols() const { return symbol_at_.size(); }
-  // Padding is left as it is.
+  // Padding is zero.
   void deal(std::span<const Symbol> codewords, std::span<Symbol> wire) const;
   void gather(std::span<const Symbol> wire, std::span<Symbol> codewords) const;
 
  private:
+  struct Shuffles;
+
+  const Shuffles& shuffles() const;
   // False for the inner code's parity.
   bool to_fec_lane(int& lane, std::uint32_t& bit) const;
 
@@ -115,6 +124,7 @@ class LaneMap {
   int rows_ = 0;
   std::vector<std::int32_t> symbol_at_;
   std::vector<std::int32_t> place_of_;
+  std::shared_ptr<Shuffles> shuffles_;
 };
 
 // What a LaneMap of this width would give, without its tables.

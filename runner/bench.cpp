@@ -14,22 +14,26 @@ Bench::Bench(const Scenario& scenario, const Extensions& extensions)
     : scenario_(scenario),
       topology_(scenario.topology),
       is_bare_(scenario.is_bare_link() && !extensions.is_hosted),
+      background_(scenario.fidelity == link::Fidelity::kFlow
+                      ? std::optional(scenario.flow_background())
+                      : std::nullopt),
       ledger_(extensions.on_event, scenario.link.protocol != nullptr
                                        ? std::span(scenario.link.protocol->phrases)
                                        : std::span<const Phrase>{}),
       kernel_(extensions.is_hosted ? nullptr : std::make_unique<models::Kernel>()),
       timers_("timers", extensions.is_hosted),
-      fabric_(topology_,
-              {.phy = scenario.phy,
-               .link = scenario.link,
-               .fidelity = scenario.fidelity,
-               .seed = scenario.seed,
-               .switches = scenario.switches,
-               .make_replay_buffer = extensions.make_replay_buffer,
-               .replace_first_port = extensions.replace_first_port,
-               .run_end = kStart + scenario.duration},
-              ledger_,
-              [this](int link, EventKind kind, Instant at) { link_acted(link, kind, at); }),
+      fabric_(
+          topology_,
+          {.phy = scenario.phy,
+           .link = scenario.link,
+           .fidelity = scenario.fidelity,
+           .seed = scenario.seed,
+           .switches = scenario.switches,
+           .make_replay_buffer = extensions.make_replay_buffer,
+           .replace_first_port = extensions.replace_first_port,
+           .run_end = kStart + scenario.duration},
+          ledger_, [this](int link, EventKind kind, Instant at) { link_acted(link, kind, at); },
+          links_that_never_run(extensions)),
       control_(scenario, extensions, fabric_, timers_, ledger_,
                [this](EventKind kind) { faults_.announce(kind, timers_.now()); }),
       rates_(control_.manager().routes(),
@@ -53,6 +57,18 @@ Bench::Bench(const Scenario& scenario, const Extensions& extensions)
   if (!job_ && kernel_) timers_.at(kStart + scenario.watchdog, [this] { watch(); });
 }
 
+std::vector<bool> Bench::links_that_never_run(const Extensions& extensions) const {
+  if (!background_ || extensions.takes_more_faults) return {};
+  std::vector<bool> never_run(topology_.links());
+  for (int link = 0; link < topology_.links(); ++link)
+    never_run[link] = background_->noise(link).retrainings_per_s == 0;
+  for (const faults::Fault& fault : scenario_.faults) {
+    for (const nvswitch::LinkEnd port : FabricFaults::ports_hit(topology_, fault))
+      never_run[port.link] = false;
+  }
+  return never_run;
+}
+
 std::unique_ptr<models::DataPlane> Bench::make_plane(const Extensions& extensions) {
   const models::PlaneSetup setup{
       control_.manager().routes(),
@@ -64,8 +80,7 @@ std::unique_ptr<models::DataPlane> Bench::make_plane(const Extensions& extension
       [this](const CauseSet& causes) { control_.speed_changed(causes); },
       extensions.mailbox,
       extensions.skips && scenario_.fidelity == link::Fidelity::kFlit};
-  if (scenario_.fidelity == link::Fidelity::kFlow)
-    return flow::make_flow_plane(setup, scenario_.flow_background());
+  if (background_) return flow::make_flow_plane(setup, *background_);
   return is_bare_ ? models::make_bare_plane(setup) : models::make_flit_plane(setup);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "flow/background.h"
 #include "runner/control_plane.h"
 #include "runner/fabric_faults.h"
 #include "runner/simulation.h"
@@ -45,6 +46,7 @@ class Bench {
 
  private:
   std::unique_ptr<models::DataPlane> make_plane(const Extensions& extensions);
+  std::vector<bool> links_that_never_run(const Extensions& extensions) const;
   void link_acted(int link, EventKind kind, Instant at);
   void start_collective();
   void fail_node(const faults::Fault& fault, const Cause& cause);
@@ -55,6 +57,7 @@ class Bench {
   const nvswitch::Topology& topology_;
   // With no transport above its link, and no manager or hooks.
   bool is_bare_;
+  std::optional<flow::Background> background_;  // At flow fidelity.
   observe::Ledger ledger_;
   std::unique_ptr<models::Kernel> kernel_;  // Null within a host's.
   models::Timers timers_;

@@ -14,6 +14,12 @@ FabricFaults::FabricFaults(const nvswitch::Topology& topology, models::Fabric& l
       listener_(std::move(listener)),
       alarm_(scheduler) {}
 
+std::vector<nvswitch::LinkEnd> FabricFaults::ports_hit(const nvswitch::Topology& topology,
+                                                       const faults::Fault& fault) {
+  if (std::holds_alternative<faults::Service>(fault.effect)) return {};
+  return fault.node ? topology.ports(*fault.node) : std::vector<nvswitch::LinkEnd>{{fault.link}};
+}
+
 // Each link of a node works out the same occurrences, since they depend only on the fault's id.
 void FabricFaults::add(const faults::Fault& fault) {
   const FaultId id = ledger_.add_fault(fault.id);
@@ -24,9 +30,7 @@ void FabricFaults::add(const faults::Fault& fault) {
     schedule_.add(fault.id, fault.timing);
     set_alarm();
   }
-  if (std::holds_alternative<faults::Service>(fault.effect)) return;
-  for (const nvswitch::LinkEnd port :
-       fault.node ? topology_.ports(*fault.node) : std::vector<nvswitch::LinkEnd>{{fault.link}}) {
+  for (const nvswitch::LinkEnd port : ports_hit(topology_, fault)) {
     links_[port.link].injector().add(fault, id);
     if (trigger != nullptr) awaiting_links_.insert(port.link);
     listener_.link_faults_changed(port.link);

@@ -19,6 +19,10 @@ class FabricFaults {
   FabricFaults(const nvswitch::Topology& topology, models::Fabric& links, Scheduler& scheduler,
                observe::Ledger& ledger, faults::FaultSchedule schedule, Listener listener);
 
+  // One end of each link whose wires it damages.
+  static std::vector<nvswitch::LinkEnd> ports_hit(const nvswitch::Topology& topology,
+                                                  const faults::Fault& fault);
+
   void add(const faults::Fault& fault);
   void announce(EventKind kind, Instant at);
 

@@ -10,7 +10,8 @@ namespace faultline::runner {
 namespace {
 
 RunResult run_once(const Scenario& scenario, const ProgressCallback& progress,
-                   const Extensions& extensions) {
+                   Extensions extensions) {
+  extensions.takes_more_faults = false;
   Simulation simulation(scenario, extensions);
   while (!simulation.is_over() && (!progress || progress(simulation.progress())))
     simulation.run_slice();

@@ -33,6 +33,8 @@ struct Extensions {
   // says when the run ends, so `duration` bounds only the faults.
   bool is_hosted = false;
 
+  // Without that, a link at flow fidelity that no fault of the scenario can reach is not built.
+  bool takes_more_faults = true;
   // At flit fidelity: steady stretches are looked up, and not run again. No result depends on it.
   bool skips = true;
 

@@ -5,16 +5,22 @@
 namespace faultline::models {
 
 Fabric::Fabric(const nvswitch::Topology& topology, const LinkSetup& setup, observe::Ledger& ledger,
-               const Listener& listener) {
+               const Listener& listener, const std::vector<bool>& never_run) {
+  const Link* twin = nullptr;
   for (int link = 0; link < topology.links(); ++link) {
     LinkSetup own = setup;
     own.phy = setup.phy.for_link(link);
     own.number = link;
     own.link.shows_damaged_flits = link == 0 && setup.replace_first_port;
     own.port_names = {topology.port_name({link, 0}), topology.port_name({link, 1})};
+    const bool is_plain =
+        !never_run.empty() && never_run[link] &&
+        std::ranges::count(setup.phy.overrides, link, &phy::LaneOverride::link) == 0;
     links_.push_back(std::make_unique<Link>(
         fmt::format("link{}", link).c_str(), own, ledger,
-        [listener, link](EventKind kind, Instant at) { listener(link, kind, at); }));
+        [listener, link](EventKind kind, Instant at) { listener(link, kind, at); },
+        is_plain ? twin : nullptr));
+    if (is_plain && twin == nullptr) twin = links_.back().get();
   }
 }
 

@@ -11,9 +11,10 @@ class Fabric {
  public:
   using Listener = std::function<void(int link, EventKind kind, Instant at)>;
 
-  // `setup` has the overrides of all links, and no names.
+  // `setup` has the overrides of all links, and no names. The links that `never_run` marks, if it
+  // is not empty, may share their modules.
   Fabric(const nvswitch::Topology& topology, const LinkSetup& setup, observe::Ledger& ledger,
-         const Listener& listener);
+         const Listener& listener, const std::vector<bool>& never_run = {});
   ~Fabric();
   Fabric(const Fabric&) = delete;
   Fabric& operator=(const Fabric&) = delete;

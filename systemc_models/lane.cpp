@@ -36,7 +36,9 @@ void Lane::put(Block& block, int lane, Instant at) {
              state.noise.quiet_until() < end) {
     const std::size_t known = frame.errors.bits.size();
     frame.errors.sender = state.end;
-    state.noise.collect(frame.first_bit, end, lane, frame.errors);
+    const auto collect =
+        state.is_brief ? &phy::LaneNoise::collect_briefly : &phy::LaneNoise::collect;
+    (state.noise.*collect)(frame.first_bit, end, lane, frame.errors);
     state.bit_errors += frame.errors.bits.size() - known;
   }
   out->put(block, lane, at + state.latency);

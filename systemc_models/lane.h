@@ -10,6 +10,8 @@ struct Lane::State {
   std::uint64_t bit_errors;
   int end;
   phy::LaneNoise noise;
+  // Nothing behind it needs the wrong bits of a dead lane one by one.
+  bool is_brief = false;
 };
 
 }  // namespace faultline::modules

@@ -40,10 +40,13 @@ Link::End::End(const modules::Settings& settings, int end)
 }
 
 Link::Link(const sc_core::sc_module_name& name, const LinkSetup& setup, observe::Ledger& ledger,
-           Listener listener)
+           Listener listener, const Link* twin)
     : sc_module(name),
       settings_(std::make_shared<const LinkSetup>(setup)),
-      ends_{std::make_unique<End>(settings_, 0), std::make_unique<End>(settings_, 1)},
+      ends_(twin != nullptr ? twin->ends_
+                            : std::array{std::make_shared<End>(settings_, 0),
+                                         std::make_shared<End>(settings_, 1)}),
+      own_next_bit_(twin != nullptr ? std::optional<LaneBit>(0) : std::nullopt),
       injector_(setup.phy, format(), all_noise(), setup.port_names, ledger, setup.seed,
                 setup.run_end),
       attribution_(setup.phy, setup.link,
@@ -51,29 +54,36 @@ Link::Link(const sc_core::sc_module_name& name, const LinkSetup& setup, observe:
       counts_(setup.phy, format()),
       listener_(std::move(listener)),
       full_frame_bits_(static_cast<double>(lane_map().lane_bits())) {
-  for (int end = 0; end < kEnds; ++end) {
-    End& here = *ends_[end];
-    for (const auto& lane : here.lanes) lane->out(ends_[far_end(end)]->decoder);
-    here.tap.connect(injector_, end);
-    here.port.state().observers = here.decoder.state().observers = &observers_;
-    here.port.state().end.emplace(seen(end));
-    here.decoder.state().end.emplace(seen(end));
-    here.port.state().reached = [this, end](modules::LinkPort::State::Stage stage, Instant at) {
-      follow_training(end, stage, at);
-    };
-    link::PortReport& report = here.protocol->report();
-    report.acted = [this, end](const link::PortAction& action) {
-      ++actions_;
-      observers_.tell(&LinkObserver::acted, seen(end), action);
-      listener_(action.kind, action.at);
-    };
-    report.replayed = [this, end](link::FlitNumber number) {
-      observers_.tell(&LinkObserver::replayed, seen(end), number);
-    };
-  }
+  for (int end = 0; end < kEnds && twin == nullptr; ++end) connect(end);
+  list_errors(!link::FrameDecoder::takes_tosses(format(), setup.fidelity));
+}
+
+void Link::connect(int end) {
+  End& here = *ends_[end];
+  for (const auto& lane : here.lanes) lane->out(ends_[far_end(end)]->decoder);
+  here.tap.connect(injector_, end);
+  here.port.state().observers = here.decoder.state().observers = &observers_;
+  here.port.state().end.emplace(seen(end));
+  here.decoder.state().end.emplace(seen(end));
+  here.port.state().reached = [this, end](modules::LinkPort::State::Stage stage, Instant at) {
+    follow_training(end, stage, at);
+  };
+  link::PortReport& report = here.protocol->report();
+  report.acted = [this, end](const link::PortAction& action) {
+    ++actions_;
+    observers_.tell(&LinkObserver::acted, seen(end), action);
+    listener_(action.kind, action.at);
+  };
+  report.replayed = [this, end](link::FlitNumber number) {
+    observers_.tell(&LinkObserver::replayed, seen(end), number);
+  };
 }
 
 Link::~Link() = default;
+
+void Link::bind(int end, modules::PacketInterface& client) {
+  if (!own_next_bit_) ends_[end]->port.client(client);
+}
 
 faults::LinkNoise Link::all_noise() const {
   faults::LinkNoise all;
@@ -83,13 +93,21 @@ faults::LinkNoise Link::all_noise() const {
   return all;
 }
 
+void Link::list_errors(bool all) {
+  for (auto& end : ends_) {
+    for (auto& lane : end->lanes) lane->state().is_brief = !all;
+  }
+}
+
 void Link::observe() {
-  observe(attribution_);
-  observe(counts_);
+  observers_.add(attribution_);
+  observers_.add(counts_);
 }
 
 void Link::observe(LinkObserver& observer) {
-  if (observer.watches(setup().number)) observers_.add(observer);
+  if (!observer.watches(setup().number)) return;
+  observers_.add(observer);
+  list_errors(true);
 }
 
 void Link::add_noise(const phy::NoiseFactory& make_noise) {
@@ -126,6 +144,10 @@ void Link::retrain_for(const CauseSet& causes, Instant now) {
 }
 
 void Link::skip_frames(std::uint64_t frames) {
+  if (own_next_bit_) {
+    *own_next_bit_ += static_cast<LaneBit>(frames) * lane_map().lane_bits();
+    return;
+  }
   for (auto& end : ends_) end->port.state().skip_frames(frames);
 }
 
@@ -148,6 +170,7 @@ bool Link::is_drained() const {
 }
 
 LaneBit Link::next_bit() const {
+  if (own_next_bit_) return *own_next_bit_;
   return std::max(ends_[0]->port.state().next_bit, ends_[1]->port.state().next_bit);
 }
 

@@ -18,10 +18,13 @@ class Link final : public sc_core::sc_module {
   // Hears each action of the ports, and each change of the link's state.
   using Listener = std::function<void(EventKind kind, Instant at)>;
 
+  // A link that will never run needs no modules of its own, and shows those of a twin that will not
+  // run either.
   Link(const sc_core::sc_module_name& name, const LinkSetup& setup, observe::Ledger& ledger,
-       Listener listener);
+       Listener listener, const Link* twin = nullptr);
   ~Link() override;
 
+  void bind(int end, modules::PacketInterface& client);
   sc_core::sc_port<modules::PacketInterface>& client(int end) { return ends_[end]->port.client; }
   // Attaches its own attribution and counts.
   void observe();
@@ -100,6 +103,9 @@ class Link final : public sc_core::sc_module {
   faults::LinkNoise all_noise() const;
   void snapshot_in_flight(int sender, link::Snapshot& state);
   link::LinkObserver::End seen(int end) const { return {setup().number, end, port(end)}; }
+  void connect(int end);
+  // Otherwise those of a dead lane are given as tosses.
+  void list_errors(bool all);
   void announce_state(link::LinkState state, Instant now);
   template <typename Visit>
   void for_each_in_flight(Visit visit) const;
@@ -108,7 +114,8 @@ class Link final : public sc_core::sc_module {
   void follow_training(int end, modules::LinkPort::State::Stage stage, Instant now);
 
   modules::Settings settings_;
-  std::array<std::unique_ptr<End>, link::kEnds> ends_;
+  std::array<std::shared_ptr<End>, link::kEnds> ends_;
+  std::optional<LaneBit> own_next_bit_;  // Only if those are a twin's.
   link::LinkState state_ = link::LinkState::kUp;
   link::LinkObservers observers_;
   faults::FaultInjector injector_;

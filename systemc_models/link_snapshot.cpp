@@ -67,7 +67,9 @@ void Link::snapshot_in_flight(int sender, link::Snapshot& state) {
   state.queue(decoder(far_end(sender)).in_flight, [&](modules::FecDecoder::State::InFlight& entry) {
     if (state.is_loading()) from.prepare(entry.frame);
     link::Frame& frame = *entry.frame;
-    state.require(!frame.training && frame.withheld.empty() && frame.map == from.map);
+    state.require(!frame.training && frame.withheld.empty() && frame.map == from.map &&
+                  std::ranges::none_of(frame.errors.groups,
+                                       [](const auto& group) { return group.tosses.has_value(); }));
     state.instant(entry.ready);
     state.relative(frame.first_bit, from.next_bit);
     for (link::Slot& slot : frame.slots) {

@@ -139,6 +139,35 @@ class SpanSource final : public ErrorSource {
   LaneBit candidate_ = kNoBit;
 };
 
+class CoinSource final : public ErrorSource {
+ public:
+  CoinSource(const ErrorSpan& span, CoinTosses tosses)
+      : first_(span.first), end_(span.end), tosses_(tosses) {}
+
+  LaneBit collect(LaneBit from, LaneBit to, std::vector<LaneBit>& errors) override {
+    const LaneBit end = std::min(to, end_);
+    for (LaneBit bit = std::max(from, first_); bit < end; bit += 64) {
+      const auto count = static_cast<int>(std::min<LaneBit>(end - bit, 64));
+      std::uint64_t wrong = tosses_.from(bit) >> (64 - count);
+      errors.resize(errors.size() + std::popcount(wrong));
+      for (auto error = errors.rbegin(); wrong != 0; wrong &= wrong - 1)
+        *error++ = bit + count - 1 - std::countr_zero(wrong);
+    }
+    return to < end_ ? std::max(to, first_) : kNoBit;
+  }
+
+  std::optional<CoinTosses> tosses(LaneBit from, LaneBit to) const override {
+    return from >= first_ && to < end_ ? std::optional(tosses_) : std::nullopt;
+  }
+
+  std::unique_ptr<ErrorSource> copy() const override { return std::make_unique<CoinSource>(*this); }
+
+ private:
+  LaneBit first_;
+  LaneBit end_;
+  CoinTosses tosses_;
+};
+
 class ScriptedSource final : public ErrorSource {
  public:
   explicit ScriptedSource(std::vector<LaneBit> errors) : errors_(std::move(errors)) {
@@ -173,6 +202,10 @@ std::unique_ptr<ErrorSource> make_chain_source(const MarkovChain& chain, RandomS
 
 std::unique_ptr<ErrorSource> make_span_source(const ErrorSpan& span, RandomStream random) {
   return std::make_unique<SpanSource>(span, random);
+}
+
+std::unique_ptr<ErrorSource> make_dead_source(const ErrorSpan& span, RandomStream random) {
+  return std::make_unique<CoinSource>(span, CoinTosses{random.next()});
 }
 
 std::unique_ptr<ErrorSource> make_scripted_source(std::vector<LaneBit> errors) {

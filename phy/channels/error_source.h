@@ -2,11 +2,13 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/bit_rate.h"
 #include "core/random.h"
+#include "phy/channels/coin_tosses.h"
 #include "phy/channels/markov_chain.h"
 
 namespace faultline::phy {
@@ -19,6 +21,10 @@ class ErrorSource {
   // Appends the errors in [from, to) in rising order. Ranges only move forward, and may skip bits.
   // Returns a position before which there is no further error, or kNoBit when there is none.
   virtual LaneBit collect(LaneBit from, LaneBit to, std::vector<LaneBit>& errors) = 0;
+  // In place of collect(), if every bit from `from` up to and including `to` is tossed for.
+  virtual std::optional<CoinTosses> tosses(LaneBit /*from*/, LaneBit /*to*/) const {
+    return std::nullopt;
+  }
   // One that goes on in the same way, or null.
   virtual std::unique_ptr<ErrorSource> copy() const { return nullptr; }
 };
@@ -39,6 +45,8 @@ struct ErrorSpan {
   double ratio_at(LaneBit bit) const;
 };
 std::unique_ptr<ErrorSource> make_span_source(const ErrorSpan& span, RandomStream random);
+// The same for a ratio of one half.
+std::unique_ptr<ErrorSource> make_dead_source(const ErrorSpan& span, RandomStream random);
 
 // Exactly these errors.
 std::unique_ptr<ErrorSource> make_scripted_source(std::vector<LaneBit> errors);

@@ -56,10 +56,16 @@ std::optional<LaneNoise> LaneNoise::copy() const {
   return same;
 }
 
-void LaneNoise::collect_sources(LaneBit from, LaneBit to, int lane, LaneErrors& errors) {
+void LaneNoise::collect_sources(LaneBit from, LaneBit to, int lane, LaneErrors& errors,
+                                bool is_brief) {
   quiet_until_ = kNoBit;
   for (Entry& entry : sources_) {
-    if (entry.quiet_until < to) {
+    const auto tosses =
+        is_brief && entry.quiet_until < to ? entry.source->tosses(from, to) : std::nullopt;
+    if (tosses) {
+      errors.groups.push_back({lane, entry.cause, errors.bits.size(), 0, entry.origin, tosses});
+      entry.quiet_until = to;
+    } else if (entry.quiet_until < to) {
       const std::size_t first = errors.bits.size();
       entry.quiet_until = entry.source->collect(from, to, errors.bits);
       if (errors.bits.size() > first) {

@@ -28,6 +28,9 @@ struct LaneErrors {
     std::size_t first;
     std::size_t count;
     ErrorOrigin origin = ErrorOrigin::kOther;
+    // In place of any listed bits, for the whole of a frame. Only LaneNoise::collect_briefly()
+    // gives them.
+    std::optional<CoinTosses> tosses;
   };
 
   std::vector<LaneBit> bits;
@@ -59,7 +62,11 @@ class LaneNoise {
 
   // Appends the errors in [from, to), labelled with `lane`. Ranges only move forward.
   void collect(LaneBit from, LaneBit to, int lane, LaneErrors& errors) {
-    if (quiet_until_ < to) collect_sources(from, to, lane, errors);
+    if (quiet_until_ < to) collect_sources(from, to, lane, errors, false);
+  }
+  // The same errors, but those of a dead lane are not listed one by one.
+  void collect_briefly(LaneBit from, LaneBit to, int lane, LaneErrors& errors) {
+    if (quiet_until_ < to) collect_sources(from, to, lane, errors, true);
   }
 
   // There is no error before this bit.
@@ -81,7 +88,7 @@ class LaneNoise {
     LaneBit quiet_until = 0;
   };
 
-  void collect_sources(LaneBit from, LaneBit to, int lane, LaneErrors& errors);
+  void collect_sources(LaneBit from, LaneBit to, int lane, LaneErrors& errors, bool is_brief);
 
   std::vector<Entry> sources_;
   LaneBit quiet_until_ = kNoBit;
