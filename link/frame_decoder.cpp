@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -178,19 +179,23 @@ void FrameDecoder::decode_pattern(const Frame& frame) {
     if (!any_failed || !beyond_correction(symbol / format_.codeword_symbols)) pattern_[symbol] = 0;
   }
   if (!any_failed) return;
+  // Those in a row go together, which is faster.
+  for (int first = 0, end = 0; first < format_.codewords; first = end + 1) {
+    for (end = first; end < format_.codewords && beyond_correction(end);) ++end;
+    const auto count = static_cast<std::size_t>(end - first);
+    if (count == 0) continue;
+    fec_->decode({codeword(pattern_, first).data(), count * format_.codeword_symbols},
+                 {&verdicts_[first], count});
+    for (int index = first; index < end; ++index)
+      format_.refuse_unsent(index, codeword(pattern_, index), verdicts_[index]);
+  }
 
   const std::size_t size = format_.group_symbols();
   const std::size_t flit_bytes = format_.flit_bytes;
   for (int group = 0; group < format_.groups(); ++group) {
-    bool failed = false;
-    for (int at = 0; at < format_.group_codewords; ++at) {
-      const int index = group * format_.group_codewords + at;
-      if (!beyond_correction(index)) continue;
-      failed = true;
-      fec_->decode(codeword(pattern_, index), {&verdicts_[index], 1});
-      format_.refuse_unsent(index, codeword(pattern_, index), verdicts_[index]);
-    }
-    if (!failed) continue;
+    const auto codewords =
+        std::views::iota(group * format_.group_codewords, (group + 1) * format_.group_codewords);
+    if (std::ranges::none_of(codewords, beyond_correction)) continue;
     for (int flit = 0; flit < format_.group_flits; ++flit) {
       flits_->pack(frame.slots[group * format_.group_flits + flit].flit,
                    std::span(bytes_).subspan(flit * flit_bytes, flit_bytes));

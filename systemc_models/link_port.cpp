@@ -36,9 +36,12 @@ void LinkPort::State::prepare(link::FramePtr& frame) const {
 }
 
 void LinkPort::State::send_set(LinkPort& module, link::TrainingSet set, Instant now) {
-  block.frame = std::make_unique<link::Frame>();
+  if (!block.frame || !block.frame->training) {
+    block.frame = std::make_unique<link::Frame>();
+    block.frame->training = std::make_unique<link::TrainingSet>();
+  }
   block.frame->map = map;
-  block.frame->training = std::make_unique<link::TrainingSet>(std::move(set));
+  *block.frame->training = std::move(set);
   module.out->put(block, now);
 }
 

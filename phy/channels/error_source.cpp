@@ -145,14 +145,7 @@ class CoinSource final : public ErrorSource {
       : first_(span.first), end_(span.end), tosses_(tosses) {}
 
   LaneBit collect(LaneBit from, LaneBit to, std::vector<LaneBit>& errors) override {
-    const LaneBit end = std::min(to, end_);
-    for (LaneBit bit = std::max(from, first_); bit < end; bit += 64) {
-      const auto count = static_cast<int>(std::min<LaneBit>(end - bit, 64));
-      std::uint64_t wrong = tosses_.from(bit) >> (64 - count);
-      errors.resize(errors.size() + std::popcount(wrong));
-      for (auto error = errors.rbegin(); wrong != 0; wrong &= wrong - 1)
-        *error++ = bit + count - 1 - std::countr_zero(wrong);
-    }
+    tosses_.list(std::max(from, first_), std::min(to, end_), errors);
     return to < end_ ? std::max(to, first_) : kNoBit;
   }
 

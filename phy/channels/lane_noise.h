@@ -28,7 +28,7 @@ struct LaneErrors {
     std::size_t first;
     std::size_t count;
     ErrorOrigin origin = ErrorOrigin::kOther;
-    // In place of any listed bits, for the whole of a frame. Only LaneNoise::collect_briefly()
+    // In place of listed bits, for all that was asked for. Only LaneNoise::collect_briefly()
     // gives them.
     std::optional<CoinTosses> tosses;
   };
