@@ -4,6 +4,7 @@
 #include <bit>
 #include <numeric>
 
+#include "analysis/count_sampler.h"
 #include "analysis/frame_model.h"
 #include "analysis/frame_probe.h"
 #include "analysis/sampler.h"
@@ -25,6 +26,7 @@ class MonteCarlo final : public Sampler {
         batch_frames_(std::max<std::size_t>(kBatchSymbols / format_.symbols(), 1)),
         errors_in_a_frame_(raw_ber(phy_, format_, 0) * static_cast<double>(frame_bits_) *
                            phy_.lanes),
+        counts_(CountSampler::of(phy_, format_)),
         errors_(phy_.lanes),
         bad_symbols_(batch_frames_ * (format_.codewords + 1)) {
     pattern_.lanes.resize(phy_.lanes);
@@ -45,6 +47,7 @@ class MonteCarlo final : public Sampler {
   // Otherwise a lane's bits do not come symbol by symbol, and every error goes to the decoders.
   bool counts_rows() const { return phy_.bit_mux == 1 && !phy_.inner; }
 
+  // Resume files count in chunks, so these must stay as they are.
   ChunkSizes chunk_sizes() const override {
     constexpr double kErrorsInAChunk = 2e6;
     constexpr int kFirstCodewords = 512;
@@ -59,14 +62,37 @@ class MonteCarlo final : public Sampler {
   }
 
   Tally draw(std::uint64_t chunk, std::uint64_t frames, const FailureListener& listener) override {
-    std::vector<phy::LaneNoise> lanes;
-    lanes.reserve(phy_.lanes);
-    for (int lane = 0; lane < phy_.lanes; ++lane) {
-      const std::string name = fmt::format("monte_carlo/{}/{}", key_.name, chunk);
-      lanes.push_back(phy_.make_noise(0, lane, key_.seed, fmt::format("{}/{}", name, lane), name));
-    }
+    const std::string name = fmt::format("monte_carlo/{}/{}", key_.name, chunk);
     Tally tally{.cells = clustering_.cells(frames), .unseen = clustering_.unseen};
     histogram_.assign(format_.correctable() + 2, 0);
+    if (counts_) {
+      counts_->draw({key_.seed, name}, frames, probe_.lane_map(), histogram_,
+                    [&](std::uint64_t frame, const faults::BitPattern& errors) {
+                      send(frame, errors, tally, listener);
+                    });
+    } else {
+      draw_errors(name, frames, tally, listener);
+    }
+    histogram_[0] = frames * format_.codewords -
+                    std::accumulate(histogram_.begin() + 1, histogram_.end(), std::uint64_t{0});
+    tally.failures = histogram_.back();
+    tally.histogram.assign(histogram_.begin(), histogram_.end() - 1);
+    return tally;
+  }
+
+  void send(std::uint64_t frame, const faults::BitPattern& errors, Tally& tally,
+            const FailureListener& listener) {
+    const observe::FrameFailures& failures = probe_.send(errors);
+    tally.sums.add(frame / clustering_.cell_frames, failures, 1);
+    if (listener) listener(errors, failures);
+  }
+
+  void draw_errors(const std::string& name, std::uint64_t frames, Tally& tally,
+                   const FailureListener& listener) {
+    std::vector<phy::LaneNoise> lanes;
+    lanes.reserve(phy_.lanes);
+    for (int lane = 0; lane < phy_.lanes; ++lane)
+      lanes.push_back(phy_.make_noise(0, lane, key_.seed, fmt::format("{}/{}", name, lane), name));
     for (std::uint64_t first = 0; first < frames;) {
       const std::uint64_t end = std::min(first + (counts_rows() ? batch_frames_ : 1), frames);
       if (counts_rows()) {
@@ -80,11 +106,6 @@ class MonteCarlo final : public Sampler {
         quiet_until = std::min(quiet_until, lane.quiet_until());
       first = std::max<std::uint64_t>(end, quiet_until / frame_bits_);
     }
-    histogram_[0] = frames * format_.codewords -
-                    std::accumulate(histogram_.begin() + 1, histogram_.end(), std::uint64_t{0});
-    tally.failures = histogram_.back();
-    tally.histogram.assign(histogram_.begin(), histogram_.end() - 1);
-    return tally;
   }
 
   void decode_frame(std::vector<phy::LaneNoise>& lanes, std::uint64_t frame, Tally& tally,
@@ -143,10 +164,7 @@ class MonteCarlo final : public Sampler {
       const std::uint64_t failures_before = histogram_.back();
       for (int codeword = 0; codeword < codewords; ++codeword)
         ++histogram_[std::min<int>(counts[codeword], failing)];
-      if (histogram_.back() == failures_before) continue;
-      const observe::FrameFailures& failures = probe_.send(pattern_of(frame));
-      tally.sums.add(frame / clustering_.cell_frames, failures, 1);
-      if (listener) listener(pattern_, failures);
+      if (histogram_.back() > failures_before) send(frame, pattern_of(frame), tally, listener);
     }
     std::ranges::fill(bad_symbols_, 0);
   }
@@ -171,6 +189,7 @@ class MonteCarlo final : public Sampler {
   std::uint32_t rows_;
   std::uint64_t batch_frames_;
   double errors_in_a_frame_;
+  std::optional<CountSampler> counts_;
   std::vector<int> codeword_at_;  // By lane and row. Padding goes to one codeword more.
 
   std::vector<phy::LaneErrors> errors_;

@@ -54,7 +54,7 @@ class Sampler {
                      const FailureListener& listener) = 0;
 };
 
-// Plain sampling of the lanes, from error to error.
+// Plain sampling of the lanes: from error to error, or of each codeword's count of bad symbols.
 std::unique_ptr<Sampler> make_monte_carlo(const LinkDesign& design, StreamKey key);
 
 // Importance sampling: only frames in which a codeword fails, each with its weight.

@@ -191,7 +191,7 @@ Result result_of(const harness::RunReport& report) {
                 .background = fault_of(run.background),
                 .warnings = report.input.warnings,
                 .text = to_text(report),
-                .json = to_json(std::span(&report, 1))};
+                .json = to_json(report)};
   for (const observe::FaultRecord& fault : run.faults) result.faults.push_back(fault_of(fault));
   for (const runner::TotalField& field : runner::total_fields())
     result.totals.emplace(field.name, field.value(run.totals));

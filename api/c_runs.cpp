@@ -100,7 +100,7 @@ std::string run_to_json(const faultline_scenario& scenario, const Callbacks& cal
       report.input.scenario, [&](double /*done*/) { return !hook->mistake && callbacks.goes_on(); },
       extensions);
   if (hook->mistake) throw std::invalid_argument(*hook->mistake);
-  return harness::to_json(std::span(&report, 1));
+  return harness::to_json(report);
 }
 
 std::string sweep_to_json(const Scenario::State& written, const Callbacks& callbacks, int threads) {

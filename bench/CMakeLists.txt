@@ -8,7 +8,7 @@ endforeach()
 file(GLOB bench_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(faultline_bench ${bench_sources})
 target_link_libraries(faultline_bench
-  PRIVATE faultline_harness benchmark::benchmark ${LIBFEC} ${ns3_libraries})
+  PRIVATE faultline_harness hwy::hwy benchmark::benchmark ${LIBFEC} ${ns3_libraries})
 target_compile_definitions(faultline_bench PRIVATE
   FAULTLINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" FAULTLINE_PROGRAM="$<TARGET_FILE:faultline>"
   FAULTLINE_PYTHON_PATH="${PROJECT_BINARY_DIR}/python")

@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include "bench/instruction_set.h"
 #include "phy/codes/reed_solomon.h"
 #include "tests/support/libfec_codec.h"
 #include "tests/support/words.h"
@@ -44,6 +45,13 @@ void rs(benchmark::State& state, Job job) {
   state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(kWords));
 }
 
+void rs_widest(benchmark::State& state, Job job) {
+  use_vectors_wider_than_avx2(true);
+  state.SetLabel(hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()));
+  rs(state, job);
+  use_vectors_wider_than_avx2(false);
+}
+
 void libfec(benchmark::State& state, Job job) {
   testing::LibfecCodec codec(kCode);
   const std::vector<phy::Symbol> input = codewords(job.errors);
@@ -66,6 +74,9 @@ BENCHMARK_CAPTURE(rs, decode_clean, Job{false, true});
 BENCHMARK_CAPTURE(libfec, decode_clean, Job{false, true});
 BENCHMARK_CAPTURE(rs, decode_15_errors, Job{false, true, 15});
 BENCHMARK_CAPTURE(libfec, decode_15_errors, Job{false, true, 15});
+BENCHMARK_CAPTURE(rs_widest, encode, Job{true, false});
+BENCHMARK_CAPTURE(rs_widest, decode_clean, Job{false, true});
+BENCHMARK_CAPTURE(rs_widest, decode_15_errors, Job{false, true, 15});
 BENCHMARK_CAPTURE(libfec, encode_and_decode, Job{true, true});
 
 }  // namespace

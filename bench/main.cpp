@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/instruction_set.h"
 #include "harness/report/text_table.h"
 
 namespace {
@@ -20,20 +21,33 @@ struct Comparison {
 };
 
 constexpr std::array kComparisons{
-    Comparison{"rs/encode", "libfec/encode", 40},
-    Comparison{"rs/decode_clean", "libfec/decode_clean", 30},
-    Comparison{"rs/decode_15_errors", "libfec/decode_15_errors", 10},
+    Comparison{"rs/encode", "libfec/encode", 100},
+    Comparison{"rs/decode_clean", "libfec/decode_clean", 100},
+    Comparison{"rs/decode_15_errors", "libfec/decode_15_errors", 30},
+    Comparison{"rs_widest/encode", "libfec/encode", 100},
+    Comparison{"rs_widest/decode_clean", "libfec/decode_clean", 100},
+    Comparison{"rs_widest/decode_15_errors", "libfec/decode_15_errors", 30},
     Comparison{"python/encode", "rs/encode", 0.8},
     Comparison{"python/encode_copy", "rs/encode", 0.8},
     Comparison{"python/decode_clean", "rs/decode_clean", 0.8},
     Comparison{"python/decode_15_errors", "rs/decode_15_errors", 0.8},
-    Comparison{"link_run/bit", "libfec/encode_and_decode", 8},
-    Comparison{"link_run/flit", "ns3/point_to_point", 10},
+    Comparison{"link_run/bit", "libfec/encode_and_decode", 30},
+    Comparison{"link_run/every_frame", "ns3/point_to_point", 10},
+    Comparison{"steady_run/full_load", "ns3/point_to_point", 300},
+    Comparison{"steady_run/load_37", "ns3/point_to_point", 300},
+    Comparison{"steady_run/odd_load", "ns3/point_to_point", 300},
+    Comparison{"steady_run/both_ways", "ns3/point_to_point", 300},
+    Comparison{"steady_run/ualink", "ns3/point_to_point", 300},
+    Comparison{"steady_run/pcie6", "ns3/point_to_point", 300},
+    Comparison{"steady_run/uec_llr", "ns3/point_to_point", 300},
+    Comparison{"steady_run/at_the_limit", "ns3/point_to_point", 20},
+    Comparison{"idle_under_tlm", "real_time", 1},
     Comparison{"protocol_run/ualink", "protocol_run/faultline", 0.667},
     Comparison{"protocol_run/pcie6", "protocol_run/faultline", 0.667},
     Comparison{"protocol_run/pcie6", "protocol_run/faultline_x16", 0.667},
     Comparison{"protocol_run/uec_llr", "protocol_run/faultline", 0.667},
-    Comparison{"switch_run/72_ports", "ns3/point_to_point", 2.5},
+    Comparison{"switch_run/72_ports", "ns3/point_to_point", 7},
+    Comparison{"fabric_run/256_gpus", "fabric_run/16_gpus", 0.5},
     Comparison{"switch_run/72_ports", "switch_run/8_ports", 0.25},
     Comparison{"fit", "real_time", 1},
     Comparison{"server/control", "asio/echo", 0.334},
@@ -41,8 +55,8 @@ constexpr std::array kComparisons{
     // Ten seconds for one, and no more than twelve times as long for ten times the GPUs.
     Comparison{"campaign_run/131072_gpus", "real_time", 0.1},
     Comparison{"campaign_run/131072_gpus", "campaign_run/13056_gpus", 0.083},
-    Comparison{"tour", "real_time", 360},
-    Comparison{"sweep/monte_carlo", "libfec/encode_and_decode", 400},
+    Comparison{"tour", "real_time", 10000},
+    Comparison{"sweep/monte_carlo", "libfec/encode_and_decode", 2500},
     // These count the libfec codewords that a point is allowed, so 1x is just in time.
     Comparison{"sweep/exact_random", "libfec/encode_and_decode", 1},
     Comparison{"sweep/exact_dfe", "libfec/encode_and_decode", 1},
@@ -104,6 +118,7 @@ class ComparingReporter final : public benchmark::ConsoleReporter {
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  faultline::bench::use_vectors_wider_than_avx2(false);
   ComparingReporter reporter;
   benchmark::RunSpecifiedBenchmarks(&reporter);
   reporter.print_comparisons();

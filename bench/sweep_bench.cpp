@@ -40,7 +40,7 @@ void sweep(benchmark::State& state, const char* phy, const char* block, std::int
 constexpr const char* kTenPercent = "{method: rare_event, stop: {relative_error: 0.1}}";
 
 BENCHMARK_CAPTURE(sweep, monte_carlo, "{channel: {ber: 1e-3}}",
-                  "{method: monte_carlo, stop: {codewords: 2e6}}", 0);
+                  "{method: monte_carlo, stop: {codewords: 2e7}}", 0);
 BENCHMARK_CAPTURE(sweep, exact_random, "{lanes: 1, channel: {ber: 1e-4}}", "{}", 100);
 BENCHMARK_CAPTURE(sweep, exact_mux,
                   "{bit_mux: 4, fec: {interleave: 2}, channel: {model: dfe, ber: 1e-4}}", "{}",
@@ -65,7 +65,7 @@ BENCHMARK_CAPTURE(sweep, rare_event_dfe,
 
 // The whole program, by the wall clock, start-up included.
 void scaling(benchmark::State& state, const char* launcher, int threads) {
-  constexpr std::int64_t kCodewords = 200'000'000;
+  constexpr std::int64_t kCodewords = 2'000'000'000;
   const std::string command = fmt::format(
       "echo '{{phy: {{channel: {{ber: 1e-3}}}}, sweep: {{method: monte_carlo, stop: {{codewords: "
       "{}}}}}}}' | {} '{}' sweep - --threads {} >/dev/null 2>&1",

@@ -55,6 +55,14 @@ class Pipe {
   int socket_;
 };
 
+// A child holds it back until its worker is there to catch it.
+sigset_t interrupt_signal() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  return signals;
+}
+
 class ChildWorker final : public Worker {
  public:
   ChildWorker(std::string program, std::string argument, std::string job) : job_(std::move(job)) {
@@ -67,7 +75,9 @@ class ChildWorker final : public Worker {
     // In a group of its own, Ctrl-C does not reach it. The parent decides what becomes of it.
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    const sigset_t held = interrupt_signal();
+    posix_spawnattr_setsigmask(&attributes, &held);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
     const std::array<char*, 3> arguments{program.data(), argument.data(), nullptr};
     const int error =
         posix_spawn(&child_, program.c_str(), &actions, &attributes, arguments.data(), environ);
@@ -97,6 +107,7 @@ class ChildWorker final : public Worker {
   }
 
   void cancel() override { kill(child_, SIGKILL); }
+  void hurry() override { kill(child_, SIGINT); }
 
  private:
   static std::system_error failure(int error) {
@@ -121,6 +132,8 @@ void serve_parent(const WorkerFactory& make_worker) {
   std::string job;
   if (!pipe.receive(job)) return;
   const std::unique_ptr<Worker> worker = make_worker(job);
+  const sigset_t held = interrupt_signal();
+  pthread_sigmask(SIG_UNBLOCK, &held, nullptr);
   for (std::vector<std::uint64_t> task; pipe.receive(task);) {
     if (!pipe.send(worker->work({task.at(0), task.at(1)}))) return;
   }

@@ -25,6 +25,8 @@ class Worker {
   virtual Numbers work(const Task& task) = 0;
   // From another thread: the answer is no longer wanted.
   virtual void cancel() {}
+  // From another thread: what is known so far will do, for this task and the rest.
+  virtual void hurry() {}
 };
 
 // Builds a worker in another process, from the text that describes the whole job.

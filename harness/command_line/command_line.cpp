@@ -77,7 +77,7 @@ CLI::App* CommandLine::add_scenario_command(const std::string& name, const std::
 void CommandLine::add_threads(CLI::App* command) {
   command
       ->add_option("--threads", scenario_.threads,
-                   "The most cores to use; all by default. `run` uses one")
+                   "The most cores to use; all by default. `run` uses one for each file")
       ->type_name("N")
       ->check(CLI::Range(1, 4096).description(""));
 }

@@ -47,7 +47,6 @@ Observers::Observers(const RunOptions& flags, const runner::Scenario& scenario)
 
 runner::Extensions Observers::extensions() {
   runner::Extensions extensions;
-  extensions.skips = !flags_.runs_every_frame;
   if (recorder_) extensions.observers.push_back(&*recorder_);
   if (story_) extensions.observers.push_back(&*story_);
   if (trace_ || story_) {

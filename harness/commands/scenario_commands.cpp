@@ -8,6 +8,7 @@
 #include "harness/commands/observers.h"
 #include "harness/commands/outputs.h"
 #include "harness/commands/progress_bar.h"
+#include "harness/commands/run_worker.h"
 #include "harness/input/yaml.h"
 #include "harness/report/coverage_report.h"
 #include "harness/report/json.h"
@@ -93,17 +94,48 @@ ResolvedScenario read_to_check(const Document& document, const std::vector<Overr
   return resolved;
 }
 
-void simulate(RunReport& report, const runner::Extensions& extensions) {
-  ProgressBar bar(report.title());
-  report.result = runner::run(
-      report.input.scenario,
-      [&](double done) {
-        bar.show(done);
-        return !was_interrupted();
-      },
-      extensions);
-  report.wall_seconds = bar.seconds_taken();
-}
+// The outputs of `run`, from the views of its files in their order.
+class RunOutputs {
+ public:
+  RunOutputs(const ScenarioOptions& options, const Outputs& outputs)
+      : options_(options), outputs_(outputs) {}
+
+  std::size_t size() const { return cases_.size(); }
+
+  void add(const RunReport& report, RunViews views) {
+    if (views.coverage)
+      coverage_.add(report.input.scenario.link.protocol, !options_.device.empty(), *views.coverage,
+                    1);
+    if (is_complete_) outputs_.show((cases_.empty() ? "" : "\n") + views.text);
+    is_complete_ = is_complete_ && !views.junit.is_error;
+    passed_ += views.passed ? 1 : 0;
+    cases_.push_back(std::move(views.junit));
+    runs_.emplace_back(report.file, std::move(views.json));
+    pages_.push_back(std::move(views.page));
+  }
+
+  ExitStatus finish(const ProgressBar& stopwatch) {
+    if (!options_.json.empty()) write_output(options_.json, to_json(std::move(runs_)));
+    options_.write_junit(cases_);
+    if (!options_.html.empty()) write_output(options_.html, runs_html(std::move(pages_)));
+    if (!options_.coverage.empty()) {
+      write_output(options_.coverage, coverage_.file());
+      outputs_.show(fmt::format("\ncoverage: {}\n", coverage_.summary()));
+    }
+    if (size() > 1) outputs_.show(fmt::format("\n{} of {} scenarios passed\n", passed_, size()));
+    return conclude(stopwatch, is_complete_, passed_ == size());
+  }
+
+ private:
+  const ScenarioOptions& options_;
+  const Outputs& outputs_;
+  std::vector<JunitCase> cases_;
+  std::vector<std::pair<std::string, Json>> runs_;
+  std::vector<Json> pages_;
+  CoverageReport coverage_;
+  std::size_t passed_ = 0;
+  bool is_complete_ = true;
+};
 
 }  // namespace
 
@@ -116,41 +148,31 @@ ExitStatus run_command(ScenarioOptions options, const RunOptions& flags) {
   options.plan_data(outputs);
   Observers::plan(flags, options.files.size(), outputs);
 
-  std::optional<DeviceLibrary> device;
-  if (!options.device.empty()) device.emplace(options.device);
-  for (const RunReport& report : reports) {
-    if (device) device->check(report.input.scenario);
+  if (!options.device.empty()) {
+    const DeviceLibrary device(options.device);
+    for (const RunReport& report : reports) device.check(report.input.scenario);
   }
 
   catch_interrupts();
   const ProgressBar stopwatch("");
-  CoverageReport coverage;
-  std::size_t passed = 0;
-  bool complete = true;
+  const RunRequest request(options, flags);
+  RunOutputs results(options, outputs);
+  if (reports.size() > 1 && options.cores() > 1) {
+    run_side_by_side(reports, request, options.cores(), [&](RunViews views) {
+      results.add(reports[results.size()], std::move(views));
+    });
+    return results.finish(stopwatch);
+  }
   for (RunReport& report : reports) {
     Observers observers(flags, report.input.scenario);
-    runner::Extensions extensions = observers.extensions();
-    extensions.keeps_timeline = !options.html.empty();
-    extensions.keeps_coverage = !options.coverage.empty();
-    if (device) extensions.device = device->open();
-    simulate(report, extensions);
-    if (const auto& reached = report.result.coverage)
-      coverage.add(report.input.scenario.link.protocol, device.has_value(), *reached, 1);
-    passed += report.result.passed() ? 1 : 0;
-    if (complete) outputs.show((&report == &reports.front() ? "" : "\n") + to_text(report));
+    ProgressBar bar(report.title());
+    RunViews views =
+        run_here(report, request, observers.extensions(), [&](double done) { bar.show(done); });
+    bar.clear();
+    results.add(report, std::move(views));
     observers.write(report, outputs);
-    complete = complete && report.result.ending != runner::Ending::kInterrupted;
   }
-  if (!options.json.empty()) write_output(options.json, to_json(reports));
-  if (!options.junit.empty()) write_output(options.junit, to_junit(reports));
-  if (!options.html.empty()) write_output(options.html, to_html(reports));
-  if (!options.coverage.empty()) {
-    write_output(options.coverage, coverage.file());
-    outputs.show(fmt::format("\ncoverage: {}\n", coverage.summary()));
-  }
-  if (reports.size() > 1)
-    outputs.show(fmt::format("\n{} of {} scenarios passed\n", passed, reports.size()));
-  return conclude(stopwatch, complete, passed == reports.size());
+  return results.finish(stopwatch);
 }
 
 ExitStatus check_command(const ScenarioOptions& options) {

@@ -4,6 +4,7 @@
 #include "harness/chaos/chaos_tally.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/interrupt.h"
+#include "harness/commands/run_worker.h"
 #include "harness/scenario/campaign_plan.h"
 #include "sweep/child_worker.h"
 
@@ -59,6 +60,7 @@ class ChaosWorker final : public sweep::Worker {
 std::unique_ptr<sweep::Worker> unpack_worker(const std::string& text) {
   const std::string plan = text.substr(1);
   const auto kind = static_cast<PackedJob::Kind>(text.front());
+  if (kind == PackedJob::Kind::kRun) return make_run_worker(plan);
   if (kind == PackedJob::Kind::kChaos) return std::make_unique<ChaosWorker>(plan);
   if (kind == PackedJob::Kind::kCampaign) return std::make_unique<CampaignWorker>(plan);
   return std::make_unique<SweepWorker>(plan);

@@ -8,7 +8,7 @@ namespace faultline::harness {
 
 // What another process needs to do any of its tasks.
 struct PackedJob {
-  enum class Kind : char { kSweep = 's', kCampaign = 'c', kChaos = 'x' };
+  enum class Kind : char { kSweep = 's', kCampaign = 'c', kChaos = 'x', kRun = 'r' };
 
   Kind kind;
   std::string plan;

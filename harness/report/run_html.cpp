@@ -17,6 +17,8 @@ void trim_ports(Json& ports) {
   }
 }
 
+}  // namespace
+
 Json page_of(const RunReport& report) {
   const runner::Scenario& scenario = report.input.scenario;
   Json json = run_json(report);
@@ -36,15 +38,12 @@ Json page_of(const RunReport& report) {
   return json;
 }
 
-}  // namespace
-
-std::string to_html(std::span<const RunReport> reports) {
+std::string runs_html(std::vector<Json> pages) {
+  const std::string title = pages.size() == 1 ? pages.front()["title"].get<std::string>()
+                                              : std::to_string(pages.size()) + " scenarios";
   Json json = json_header();
-  for (const RunReport& report : reports) json["runs"].push_back(page_of(report));
-  return html_report(
-      "run",
-      reports.size() == 1 ? reports.front().title() : std::to_string(reports.size()) + " scenarios",
-      compact(json));
+  json["runs"] = std::move(pages);
+  return html_report("run", title, compact(json));
 }
 
 }  // namespace faultline::harness

@@ -198,13 +198,13 @@ Json run_json(const RunReport& report) {
   return json;
 }
 
-std::string to_json(std::span<const RunReport> reports) {
-  if (reports.size() == 1) return dump(run_json(reports.front()));
+std::string to_json(std::vector<std::pair<std::string, Json>> runs) {
+  if (runs.size() == 1) return dump(runs.front().second);
   Json json = json_header();
   json["passed"] = json["complete"] = true;
-  for (const RunReport& report : reports) {
-    Json run{{"file", report.file}};
-    run.update(run_json(report));
+  for (auto& [file, result] : runs) {
+    Json run{{"file", file}};
+    run.update(std::exchange(result, {}));
     for (const char* field : {"passed", "complete"})
       json[field] = json[field] == true && run[field] == true;
     json["runs"].push_back(std::move(run));

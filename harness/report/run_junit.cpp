@@ -5,19 +5,14 @@
 
 namespace faultline::harness {
 
-// One test case for each scenario.
-std::string to_junit(std::span<const RunReport> reports) {
-  std::vector<JunitCase> cases;
-  for (const RunReport& report : reports) {
-    std::string message;
-    for (const runner::Check& check : report.result.checks) {
-      if (!check.passed)
-        message += fmt::format("{}{}: {}", message.empty() ? "" : "; ", check.name, check.detail);
-    }
-    cases.push_back({report.file, report.title(), message,
-                     report.result.ending == runner::Ending::kInterrupted, report.wall_seconds});
+JunitCase junit_case(const RunReport& report, double wall_seconds) {
+  std::string message;
+  for (const runner::Check& check : report.result.checks) {
+    if (!check.passed)
+      message += fmt::format("{}{}: {}", message.empty() ? "" : "; ", check.name, check.detail);
   }
-  return junit_xml(cases);
+  return {report.file, report.title(), message,
+          report.result.ending == runner::Ending::kInterrupted, wall_seconds};
 }
 
 }  // namespace faultline::harness

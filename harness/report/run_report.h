@@ -4,6 +4,7 @@
 #include <string>
 
 #include "harness/report/json.h"
+#include "harness/report/junit.h"
 #include "harness/scenario/resolve.h"
 #include "runner/run_result.h"
 
@@ -13,7 +14,6 @@ struct RunReport {
   std::string file;
   ResolvedScenario input;
   runner::RunResult result;
-  double wall_seconds = 0;  // Only JUnit shows it, so that the JSON repeats byte for byte.
 
   // What a reader must know before quoting the result.
   std::vector<std::string> notes() const;
@@ -25,14 +25,18 @@ struct RunReport {
 
 // Views of the same results.
 std::string to_text(const RunReport& report);
-// One run is the whole document, and several go under `runs`.
-std::string to_json(std::span<const RunReport> reports);
+Json run_json(const RunReport& report);
+// One run is the whole document, and several go under `runs`. Each is a file and its run_json().
+std::string to_json(std::vector<std::pair<std::string, Json>> runs);
+inline std::string to_json(const RunReport& report) { return dump(run_json(report)); }
 Json json_of(const observe::FaultRecord& fault);
 Json json_of(const verify::RuleViolation& violation);
 // The flits that led up to it.
 std::string flits_text(const verify::RuleViolation& violation);
-Json run_json(const RunReport& report);
-std::string to_html(std::span<const RunReport> reports);
-std::string to_junit(std::span<const RunReport> reports);
+// What the HTML report shows of one run.
+Json page_of(const RunReport& report);
+std::string runs_html(std::vector<Json> pages);
+// Only JUnit shows the time taken, so that the JSON repeats byte for byte.
+JunitCase junit_case(const RunReport& report, double wall_seconds);
 
 }  // namespace faultline::harness

@@ -134,7 +134,7 @@ std::string whole_run(harness::RunReport report, bool skips, double& skipped_sha
   const runner::RunResult& result = report.result = simulation.finish();
   skipped_share = static_cast<double>(result.frames_skipped) /
                   static_cast<double>(std::max<std::uint64_t>(result.ports.front().frames, 1));
-  return text + harness::to_json({&report, 1});
+  return text + harness::to_json(report);
 }
 
 // Gives the share of the frames that were skipped.

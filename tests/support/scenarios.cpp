@@ -47,7 +47,7 @@ std::string error_of(const std::string& yaml, const Sets& sets) {
 
 std::string outcome_json(const runner::RunResult& result) {
   const harness::RunReport report{.result = result};
-  return harness::to_json({&report, 1});
+  return harness::to_json(report);
 }
 
 std::string failures(const runner::RunResult& result) {
