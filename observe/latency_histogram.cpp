@@ -6,6 +6,17 @@
 
 namespace faultline::observe {
 
+void LatencyHistogram::add(std::span<const Duration> latencies, std::uint64_t times) {
+  if (latencies.empty()) return;
+  Summary added;
+  for (const Duration latency : latencies) added.add(latency);
+  bin_of(added.max);
+  std::uint64_t* bins = bins_.data();
+  for (const Duration latency : latencies) bins[index_of(latency)] += times;
+  all_ = {all_.sum_ps + added.sum_ps * times, all_.count + added.count * times,
+          std::min(all_.min, added.min), std::max(all_.max, added.max)};
+}
+
 bool LatencyHistogram::add_if_in_one_bin(const Summary& durations, Duration longer) {
   const Duration shortest = durations.min + longer;
   const Duration longest = durations.max + longer;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/time.h"
@@ -32,6 +33,7 @@ class LatencyHistogram {
     bin_of(latency) += times;
     all_.add(latency, times);
   }
+  void add(std::span<const Duration> latencies, std::uint64_t times);
   // Adds those durations, each so much longer, if that needs no more than their summary.
   bool add_if_in_one_bin(const Summary& durations, Duration longer);
 

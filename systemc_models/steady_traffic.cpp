@@ -13,6 +13,7 @@ using workload::PhaseRange;
 struct SteadyTraffic::Deliveries {
   int end;
   const std::vector<Batch>& batches;
+  std::size_t packets = 0;
   std::uint64_t passes = 0;
 
   Start usual;
@@ -114,7 +115,7 @@ bool SteadyTraffic::fits(const Passages& passages, const Position& position, Ins
 }
 
 template <typename Visit>
-void SteadyTraffic::for_each_packet(const Deliveries& deliveries, const Start& start, Visit visit) {
+void SteadyTraffic::for_each_packet(const Deliveries& deliveries, Start start, Visit visit) {
   for (const auto [first, count, sent, delivered] : deliveries.batches) {
     for (int at = 0; at < count; ++at)
       visit(start.packet + first + at, start.at + sent, start.at + delivered);
@@ -124,10 +125,12 @@ void SteadyTraffic::for_each_packet(const Deliveries& deliveries, const Start& s
 void SteadyTraffic::add_responses(const Deliveries& deliveries, const Start& start,
                                   std::uint64_t times) {
   const OfferClock clock = source(deliveries.end).clock();
-  observe::LatencyHistogram& response = scoreboard_.response();
+  responses_.resize(deliveries.packets);
+  Duration* response = responses_.data();
   for_each_packet(deliveries, start, [&](std::uint64_t packet, Instant sent, Instant delivered) {
-    response.add(delivered - std::min(clock.due(packet), sent), times);
+    *response++ = delivered - std::min(clock.due(packet), sent);
   });
+  scoreboard_.response().add(responses_, times);
 }
 
 void SteadyTraffic::take_as_usual(Deliveries& deliveries, const Start& start) {
@@ -145,6 +148,7 @@ void SteadyTraffic::take_as_usual(Deliveries& deliveries, const Start& start) {
     latest = std::max(latest, due);
     summary.add(delivered - clock.due(packet));
   });
+  deliveries.packets = summary.count;
   deliveries.usual = start;
   deliveries.usual_phases = {phase + shifts.low, phase + shifts.high};
   deliveries.overdue = latest < 0 ? std::optional(summary) : std::nullopt;

@@ -65,7 +65,7 @@ class SteadyTraffic {
   std::optional<Passage> recorded(int end);
   // Calls visit(packet, sent, delivered) for each.
   template <typename Visit>
-  static void for_each_packet(const Deliveries& deliveries, const Start& start, Visit visit);
+  static void for_each_packet(const Deliveries& deliveries, Start start, Visit visit);
   void add_responses(const Deliveries& deliveries, const Start& start, std::uint64_t times);
   void take_as_usual(Deliveries& deliveries, const Start& start);
   bool add_shifted(const Deliveries& deliveries, Phase phase);
@@ -77,6 +77,7 @@ class SteadyTraffic {
   std::array<Start, link::kEnds> recorded_from_;
   std::array<workload::PhaseRange, link::kEnds> answers_;
   std::vector<observe::Scoreboard::Delivery> delivered_;
+  std::vector<Duration> responses_;
   std::map<Key, std::unique_ptr<Deliveries>> known_;  // Many stretches share one.
   std::size_t bytes_ = 0;
 };

@@ -31,6 +31,7 @@ class ChainSource final : public ErrorSource {
       if (held_error_ >= from) errors.push_back(held_error_);
       held_error_ = kNoBit;
     }
+    if (step_bits_ == 1 && states_.size() == 1) collect_independent(to, errors);
     while (next_event_ < to) {
       const Transition& way = draw_event();
       for (int bit = 0; bit < step_bits_; ++bit) {
@@ -55,6 +56,20 @@ class ChainSource final : public ErrorSource {
     Geometric quiet_steps;
     std::vector<Transition> events;  // With their probabilities given that one of them happens.
   };
+
+  // The same draws for the commonest chain, from copies that stay in registers.
+  [[gnu::flatten]] void collect_independent(LaneBit to, std::vector<LaneBit>& errors) {
+    const Geometric quiet_steps = states_.front().quiet_steps;
+    RandomStream random = random_;
+    LaneBit next = next_event_;
+    while (next < to) {
+      errors.push_back(+next);
+      const std::int64_t steps = quiet_steps(random);
+      next = steps == Geometric::kEndless ? kNoBit : bits_later(next + 1, steps);
+    }
+    random_ = random;
+    next_event_ = next;
+  }
 
   void restart(LaneBit at) {
     double draw = random_.uniform();

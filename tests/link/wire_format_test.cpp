@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <hwy/targets.h>
 #include <boost/crc.hpp>
 
 #include "core/random.h"
@@ -40,6 +41,29 @@ TEST(Crc, OddWidthsEqualBoost) {
     EXPECT_EQ(Crc({25, 0x1a4b3c7}).of(bytes), wide.checksum());
     EXPECT_EQ(Crc({5, 0x15}).of(bytes), narrow.checksum());
   }
+}
+
+TEST(Crc, LongMessagesEqualBoostOnEveryInstructionSet) {
+  RandomStream random(1, "long messages");
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    std::vector<std::uint8_t> bytes(60);
+    for (; bytes.size() < 300; bytes.push_back(static_cast<std::uint8_t>(random.next()))) {
+      const auto theirs = [&](auto crc) {
+        crc.process_bytes(bytes.data(), bytes.size());
+        return crc.checksum();
+      };
+      constexpr std::uint64_t kEcma = 0x42f0e1eba9ea3693;
+      EXPECT_EQ(Crc({25, 0x1a4b3c7}).of(bytes),
+                theirs(boost::crc_basic<25>(0x1a4b3c7, 0x1ffffff, 0x1ffffff)));
+      EXPECT_EQ(Crc({64, kEcma}).of(bytes),
+                theirs(boost::crc_basic<64>(kEcma, UINT64_MAX, UINT64_MAX)));
+      EXPECT_EQ(Crc({32, 0x04c11db7, UINT32_MAX, true}).of(bytes), theirs(boost::crc_32_type()));
+      EXPECT_EQ(Crc({64, kEcma, 0x1234, true, false}).of(bytes),
+                theirs(boost::crc_basic<64>(kEcma, 0x1234, 0, true, true)));
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST(FlitFormat, CarriesEveryFieldAndNoticesEveryFlippedBit) {

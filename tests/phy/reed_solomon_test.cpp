@@ -111,8 +111,8 @@ TEST_P(EveryCode, EqualsThePlainCodecOnEveryInstructionSet) {
 INSTANTIATE_TEST_SUITE_P(
     ReedSolomon, EveryCode,
     ::testing::Values(RsCode{544, 514}, RsCode{528, 514}, RsCode{272, 258}, RsCode{546, 516},
-                      RsCode{544, 514, 10, 0x481, 7}, RsCode{7, 3, 3, 0xb, 1},
-                      RsCode{2, 1, 3, 0xd, 6}, RsCode{15, 10, 4, 0x19, 0},
+                      RsCode{16, 8}, RsCode{1023, 1002}, RsCode{544, 514, 10, 0x481, 7},
+                      RsCode{7, 3, 3, 0xb, 1}, RsCode{2, 1, 3, 0xd, 6}, RsCode{15, 10, 4, 0x19, 0},
                       RsCode{20, 1, 5, 0x25, 30}, RsCode{63, 55, 6, 0x43, 1},
                       RsCode{100, 90, 7, 0x89, 2}, RsCode{85, 83, 8, 0x11d, 0},
                       RsCode{255, 223, 8, 0x187, 112}, RsCode{300, 233, 9, 0x211, 1},
