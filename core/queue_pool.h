@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -29,8 +31,7 @@ class QueuePool {
     }
     const std::int32_t cell = free_;
     free_ = std::exchange(cells_[cell].next, -1);
-    (queue.empty() ? queue.head_ : cells_[queue.tail_].next) = cell;
-    queue.tail_ = cell;
+    append(queue, cell);
     return cells_[cell].item;
   }
 
@@ -49,7 +50,21 @@ class QueuePool {
     free_ = cell;
   }
 
+  // To the end of another queue, without touching the item.
+  void move_front(Queue& from, Queue& to) {
+    const std::int32_t cell = from.head_;
+    from.head_ = std::exchange(cells_[cell].next, -1);
+    append(to, cell);
+  }
+
  private:
+  // Whether a queue is empty is hard to predict, so this does not branch on it.
+  void append(Queue& queue, std::int32_t cell) {
+    const std::array links{&queue.head_, &cells_[std::max(queue.tail_, 0)].next};
+    *links[queue.empty() ? 0 : 1] = cell;
+    queue.tail_ = cell;
+  }
+
   struct Cell {
     T item;
     std::int32_t next = -1;

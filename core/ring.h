@@ -32,6 +32,7 @@ class Ring {
     size_ -= count;
   }
 
+  void pop_last() { --size_; }
   void clear() { pop(size_); }
 
  private:

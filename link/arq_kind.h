@@ -37,6 +37,8 @@ struct ArqTraits {
   bool nak_names_last_good = false;
   bool is_published = false;  // It belongs to a Protocol.
   bool has_replay_timer = true;
+  // While nothing is lost it fills every slot that it can, and its next slot acknowledges a frame.
+  bool acks_at_once = false;
   bool paces_credits = false;  // A credit message takes the place of something else.
   bool flushes = false;        // At its limits it discards flits, in place of retraining.
   int fewest_bits = 1;         // Of sequence numbers with which it still works.

@@ -102,7 +102,7 @@ void SendWindow::snapshot(Snapshot& state) {
   state.number(oldest_, state.sent());
   state.number(next_, state.sent());
   state.timer(deadline_);
-  for (FlitNumber offset = 0; offset < outstanding() && state.is_steady(); ++offset) {
+  for (FlitNumber offset = 0; offset < outstanding() && state.is_at_rest(); ++offset) {
     Packet packet = state.is_loading() ? Packet{} : buffer_->read(offset);
     state.packet(packet, state.sent());
     state(retries_of(oldest_ + offset));

@@ -13,7 +13,8 @@ Snapshot::Snapshot(const LinkConfig& config, RefreshTimer refresh, Duration fram
 void Snapshot::start_saving(Setting& setting) {
   setting_ = &setting;
   is_loading_ = false;
-  is_steady_ = true;
+  is_at_rest_ = true;
+  has_payload_ = false;
   saved_.clear();
   setting.counters.clear();
   setting.constants.clear();
@@ -22,7 +23,7 @@ void Snapshot::start_saving(Setting& setting) {
 
 void Snapshot::start_loading(Setting& setting, std::string_view state) {
   setting_ = &setting;
-  is_loading_ = is_steady_ = true;
+  is_loading_ = is_at_rest_ = true;
   unread_ = state;
   counters_read_ = 0;
 }
@@ -60,7 +61,7 @@ void Snapshot::sequence(Sequence& sequence, const Origin& of) {
 
 void Snapshot::packet(Packet& packet, const Origin& of) {
   if (is_loading_) packet.payload.reset();
-  require(!packet.payload);
+  has_payload_ = has_payload_ || packet.payload;
   Flow& flow = packet.id.flow;
   (*this)(flow.source, flow.destination, flow.channel);
   wrapping(packet.id.sequence, of.packets[flow.channel], kPacketSequenceMask);

@@ -46,8 +46,10 @@ class Snapshot {
   void start_saving(Setting& setting);
   void start_loading(Setting& setting, std::string_view state);
   bool is_loading() const { return is_loading_; }
-  // False when a requirement has failed. The state is then of no use.
-  bool is_steady() const { return is_steady_; }
+  // Whether every requirement holds.
+  bool is_at_rest() const { return is_at_rest_; }
+  // Whether the state is of use, which it is not while a packet has a payload of its own.
+  bool is_steady() const { return is_at_rest_ && !has_payload_; }
   const std::string& state() const { return saved_; }
 
   // What follows belongs to this end.
@@ -57,7 +59,7 @@ class Snapshot {
   Instant now() const { return setting_->now; }
   RefreshTimer refresh() const { return refresh_; }
 
-  void require(bool condition) { is_steady_ = is_steady_ && (condition || is_loading_); }
+  void require(bool condition) { is_at_rest_ = is_at_rest_ && (condition || is_loading_); }
 
   // Enumerations, and counts that do not grow.
   template <typename... Values>
@@ -127,7 +129,8 @@ class Snapshot {
 
   Setting* setting_ = nullptr;
   bool is_loading_ = false;
-  bool is_steady_ = true;
+  bool is_at_rest_ = true;
+  bool has_payload_ = false;
   int end_ = 0;
   std::string saved_;
   std::string_view unread_;

@@ -138,6 +138,7 @@ void Bench::raise_alert(int link, const std::string& rule, const CauseSet& cause
 }
 
 std::vector<observe::PortResult> Bench::ports(bool is_preview) {
+  wake_links();
   std::vector<models::DataPlane::LinkResult> by_link;
   for (const auto& link : fabric_) by_link.push_back({link->result(0), link->result(1)});
   plane_->complete(by_link, is_preview);
@@ -146,7 +147,12 @@ std::vector<observe::PortResult> Bench::ports(bool is_preview) {
   return all;
 }
 
+void Bench::wake_links() {
+  for (int link = 0; link < fabric_.size(); ++link) plane_->wake(link);
+}
+
 RunResult Bench::finish() {
+  wake_links();
   RunResult result{.ending = is_stuck_ ? Ending::kWatchdog : Ending::kCompleted,
                    .simulated = now() - kStart};
   if (is_stuck_) result.stuck_at = describe_stall();

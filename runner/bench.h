@@ -33,7 +33,10 @@ class Bench {
   Simulation::Deliveries deliveries();
   void add_fault(const faults::Fault& fault);
 
-  models::Link& link(int index) { return fabric_[index]; }
+  models::Link& link(int index) {
+    plane_->wake(index);
+    return fabric_[index];
+  }
   observe::Ledger& ledger() { return ledger_; }
   Progress progress_since(Instant faults_settled_since);
   // So far. At flow fidelity that takes draws, which a preview does not keep.
@@ -48,6 +51,7 @@ class Bench {
   std::unique_ptr<models::DataPlane> make_plane(const Extensions& extensions);
   std::vector<bool> links_that_never_run(const Extensions& extensions) const;
   void link_acted(int link, EventKind kind, Instant at);
+  void wake_links();
   void start_collective();
   void fail_node(const faults::Fault& fault, const Cause& cause);
   void watch();

@@ -96,7 +96,7 @@ struct RunResult {
   observe::FaultRecord background;
   Totals totals;
   std::uint64_t unexplained_damage = 0;  // Found by the scoreboard, and traced to no cause.
-  std::uint64_t frames_skipped = 0;      // By each link. No report shows it.
+  std::uint64_t frames_skipped = 0;      // By the first link. No report shows it.
   std::optional<LatencySummary> latency;
   // Of traffic only: the same from when each flit was offered, and the flits that still wait.
   std::optional<LatencySummary> response;

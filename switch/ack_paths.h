@@ -27,7 +27,8 @@ class AckPaths {
  private:
   struct Crossing {
     FlowAck ack;
-    LinkEnd via;
+    int link;
+    int to;  // The node.
     Instant arrives;
   };
 
@@ -36,7 +37,7 @@ class AckPaths {
   const Routes& routes_;
   Duration hop_time_;
   Ring<Crossing> under_way_;
-  std::vector<bool> is_up_;
+  std::vector<char> is_up_;
   std::vector<std::map<Flow, Crossing>> waiting_;  // The latest of each flow.
   std::size_t turn_ = 0;
 };

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <vector>
 
 #include "core/packet.h"
 #include "core/queue_pool.h"
 #include "core/ring.h"
+#include "switch/port_set.h"
 #include "switch/topology.h"
 
 namespace faultline::nvswitch {
@@ -35,51 +35,61 @@ class Crossbar {
   bool take(int output, ChannelMask open, Packet& packet);
 
   // Flits that wait for this output, anywhere in the switch.
-  int backlog(int output) const { return backlog_[output]; }
+  int backlog(int output) const { return outputs_[output].backlog; }
   // From now on, what is meant for this output is thrown away as it gets there.
   void set_discarding(int output, bool discards);
 
  private:
-  __extension__ using PortSet = unsigned __int128;
-  static_assert(kMaxPorts <= 128);
-
   struct Cell {
     Packet packet;
     int output = 0;
   };
   using Queue = QueuePool<Cell>::Queue;
 
-  static PortSet only(int port) { return PortSet{1} << port; }
-  static int lowest(PortSet set);
-  static int next_in_turn(PortSet set, int pointer);
+  // One virtual channel of an output.
+  struct Channel {
+    PortSet requests;  // The inputs whose next flit is for it.
+    Queue queue;
+    int length = 0;
+    int grant_pointer = 0;
+  };
+  struct Output {
+    ChannelMask asking = 0;  // The channels with a request and room.
+    ChannelMask ready = 0;   // Those with a flit.
+    int backlog = 0;
+    int choice = 0;  // The channel of its grant.
+    ChannelRotation granted;
+    ChannelRotation taken;
+  };
+  struct Input {
+    PortSet grants;  // In this iteration.
+    int accept_pointer = 0;
+  };
+
   std::size_t index(int port, int channel) const {
     return static_cast<std::size_t>(port) * channels_ + channel;
   }
   Queue& queue_of(int input, int output, int channel);
-  ChannelMask channels_with_room(int output) const;
-  int next_channel(int output, PortSet free_inputs) const;
+  // After its requests or its room have changed.
+  void review(int output, int channel);
+  // Gives the input that it grants, or none.
+  PortSet grant(int output, PortSet free_inputs);
+  // Gives the output that it accepts.
+  int accept(int input, bool moves_pointers);
   void move(int input, int output, int channel);
 
   SwitchConfig config_;
   int ports_;
   int channels_;
-  std::size_t output_flits_;
+  int output_flits_;
   QueuePool<Cell> cells_;
   std::vector<Queue> queues_;
   std::vector<int> held_;
-  std::vector<int> backlog_;
-  std::vector<PortSet> requests_;  // By output and channel: the inputs whose next flit is for it.
-  std::vector<Ring<Packet>> outputs_;
-  std::vector<ChannelRotation> granted_channel_;
-  std::vector<ChannelRotation> taken_channel_;
-  PortSet discarding_ = 0;
-  int waiting_ = 0;
-
-  std::vector<int> grant_pointer_;  // By output and channel.
-  std::vector<int> accept_pointer_;
-  std::vector<PortSet> asking_;  // By output, in this slot.
-  std::vector<int> choices_;     // By output: the channel of its grant.
-  std::vector<PortSet> grants_;  // By input, in this iteration.
+  std::vector<Input> inputs_;
+  std::vector<Output> outputs_;
+  std::vector<Channel> output_channels_;
+  PortSet asking_;  // The outputs that have such a channel.
+  PortSet discarding_;
 };
 
 }  // namespace faultline::nvswitch

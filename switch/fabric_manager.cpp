@@ -113,7 +113,7 @@ void FabricManager::publish_soon() {
 bool FabricManager::is_blocked(int node, int gpu) const {
   const std::span<const Hop> hops = routes_.hops(node, gpu);
   const auto blocks = [&](const Hop& hop) {
-    return is_down(hop.via.link) || is_blocked(topology_.peer(hop.via), gpu);
+    return is_down(hop.via.link) || is_blocked(hop.peer, gpu);
   };
   return node != gpu && (config_.reroute ? std::ranges::all_of(hops, blocks)
                                          : hops.empty() || std::ranges::any_of(hops, blocks));

@@ -4,20 +4,34 @@
 
 namespace faultline::nvswitch {
 
-Routes::Routes(const Topology& topology)
-    : topology_(&topology), gpus_(topology.gpus()), hops_(topology.nodes() * gpus_) {
+Routes::Routes(const Topology& topology) : topology_(&topology), gpus_(topology.gpus()) {
   update(std::vector<LinkView>(topology.links()));
 }
 
 void Routes::update(std::span<const LinkView> links) {
   links_.assign(links.begin(), links.end());
-  for (std::vector<Hop>& hops : hops_) hops.clear();
+  ways_.assign(topology_->nodes() * gpus_, {});
+  hops_.clear();
   shares_.assign(2 * links.size() * gpus_, 0);
   const bool any_drained = std::ranges::any_of(links, &LinkView::is_drained);
   for (int gpu = 0; gpu < topology_->gpus(); ++gpu) {
     add_paths_to(gpu, false);
     if (any_drained) add_paths_to(gpu, true);
   }
+}
+
+// A node often has the same hops to one GPU as to the last, and sharing them saves the cache.
+void Routes::set_hops(int node, int gpu, const std::vector<Hop>& hops) {
+  const auto is_same = [](const Hop& one, const Hop& other) {
+    return one.port == other.port && one.weight == other.weight;
+  };
+  Way& way = ways_[node * gpus_ + gpu];
+  if (gpu > 0 && std::ranges::equal(hops, this->hops(node, gpu - 1), is_same)) {
+    way = ways_[node * gpus_ + gpu - 1];
+    return;
+  }
+  way = {static_cast<std::uint32_t>(hops_.size()), static_cast<std::uint32_t>(hops.size())};
+  hops_.insert(hops_.end(), hops.begin(), hops.end());
 }
 
 // Outward from the destination, for the nodes that have no way there yet.
@@ -42,19 +56,18 @@ void Routes::add_paths_to(int gpu, bool uses_drained) {
         order.push_back(peer);
       } else if (node != gpu && distance[peer] == distance[node] - 1 &&
                  (peer == gpu || !topology.is_gpu(peer))) {
-        hops.push_back({port, topology.address(port).port, rate});
+        hops.push_back({port, topology.address(port).port, peer, rate});
         towards[peer] += rate;
       }
     }
-    std::vector<Hop>& known = hops_[node * gpus_ + gpu];
+    const bool is_new = !reaches(node, gpu);
     for (Hop& hop : hops) {
-      const int peer = topology.peer(hop.via);
-      const double share = std::min(reach[peer] / towards[peer], 1.0);
+      const double share = std::min(reach[hop.peer] / towards[hop.peer], 1.0);
       reach[node] += hop.weight *= share;
-      if (known.empty()) shares_[hop.via.index() * gpus_ + gpu] = static_cast<float>(share);
+      if (is_new) shares_[hop.via.index() * gpus_ + gpu] = static_cast<float>(share);
     }
-    for (const Hop& hop : hops) towards[topology.peer(hop.via)] = 0;
-    if (known.empty()) known = hops;
+    for (const Hop& hop : hops) towards[hop.peer] = 0;
+    if (is_new) set_hops(node, gpu, hops);
   }
 }
 

@@ -16,6 +16,7 @@ struct LinkView {
 struct Hop {
   LinkEnd via;
   int port;
+  int peer;
   double weight;  // What this way can carry to the destination, in links of full width.
 };
 
@@ -28,7 +29,8 @@ class Routes {
   void update(std::span<const LinkView> links);
 
   std::span<const Hop> hops(int node, int gpu) const {
-    return hops_[static_cast<std::size_t>(node) * gpus_ + gpu];
+    const Way way = ways_[static_cast<std::size_t>(node) * gpus_ + gpu];
+    return {hops_.data() + way.first, way.count};
   }
   bool reaches(int from, int to) const { return !hops(from, to).empty(); }
   // How much of this port's own rate the way to `gpu` can take, from 0 to 1.
@@ -46,6 +48,12 @@ class Routes {
   const Topology& topology() const { return *topology_; }
 
  private:
+  struct Way {
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;
+  };
+
+  void set_hops(int node, int gpu, const std::vector<Hop>& hops);
   void add_paths_to(int gpu, bool uses_drained);
   double usable_rate(int link, bool uses_drained) const {
     return links_[link].is_drained && !uses_drained ? 0 : links_[link].rate;
@@ -54,7 +62,8 @@ class Routes {
   const Topology* topology_;
   std::size_t gpus_;
   std::vector<LinkView> links_;
-  std::vector<std::vector<Hop>> hops_;
+  std::vector<Way> ways_;  // By node and GPU.
+  std::vector<Hop> hops_;
   std::vector<float> shares_;
 };
 

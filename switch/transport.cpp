@@ -21,12 +21,14 @@ std::size_t TransportSenders::window_for(const Topology& topology, std::int64_t 
 }
 
 void TransportSenders::send(Packet& packet) {
-  Window& window = windows_[flows_.of(packet.id.flow)];
+  const std::size_t flow = flows_.of(packet.id.flow);
+  Window& window = windows_[flow];
   packet.id.sequence = window.end();
   if (packet.payload) {
-    if (!window.payloads) window.payloads = std::make_unique<Ring<Payload>>();
-    while (window.noted() < window.size) window.payloads->push() = nullptr;
-    window.payloads->push() = packet.payload;
+    Ring<Payload>& payloads = payloads_[flow];
+    while (payloads.size() < window.size) payloads.push() = nullptr;
+    payloads.push() = packet.payload;
+    window.has_payloads = true;
   }
   ++window.size;
   ++sources_[packet.id.flow.source].kept;
@@ -36,9 +38,11 @@ void TransportSenders::on_ack(const FlowAck& ack) {
   Window& window = windows_[flows_.of(ack.flow)];
   const std::uint32_t count = (ack.sequence - window.first) & kPacketSequenceMask;
   if (count > window.size) return;  // A later one has overtaken it.
-  for (std::uint32_t freed = 0; freed < count && window.noted() > 0; ++freed) {
-    window.payloads->front().reset();
-    window.payloads->pop();
+  if (window.has_payloads) {
+    Ring<Payload>& payloads = payloads_[flows_.of(ack.flow)];
+    for (std::uint32_t freed = 0; freed < count && !payloads.empty(); ++freed, payloads.pop())
+      payloads.front().reset();
+    window.has_payloads = !payloads.empty();
   }
   window.first = ack.sequence;
   window.size -= count;
@@ -57,7 +61,11 @@ bool TransportSenders::next_resend(int source, LinkEnd port, ChannelMask open, c
       next = (next + 1) & kPacketSequenceMask;
       const std::uint32_t offset = (sequence - window.first) & kPacketSequenceMask;
       if (offset >= window.size) continue;
-      packet = {{flow, sequence}, offset < window.noted() ? (*window.payloads)[offset] : nullptr};
+      packet = {{flow, sequence}};
+      if (window.has_payloads) {
+        const Ring<Payload>& payloads = payloads_[flows_.of(flow)];
+        if (offset < payloads.size()) packet.payload = payloads[offset];
+      }
       ++resent_;
       return true;
     }
@@ -74,8 +82,8 @@ void TransportSenders::reroute(const Routes& routes, bool resends) {
   for (std::size_t at = 0; at < windows_.size(); ++at) {
     Window& window = windows_[at];
     const Flow flow = flows_.at(at);
-    const bool was_cut_off =
-        std::exchange(window.is_cut_off, !routes.reaches(flow.source, flow.destination));
+    const bool was_cut_off = window.is_cut_off;
+    window.is_cut_off = !routes.reaches(flow.source, flow.destination);
     if (window.is_cut_off || window.size == 0) continue;
     Source& source = sources_[flow.source];
     source.kept += window.size;
@@ -85,6 +93,7 @@ void TransportSenders::reroute(const Routes& routes, bool resends) {
 
 std::vector<PacketId> TransportSenders::abort() {
   std::ranges::fill(sources_, Source{});
+  payloads_.clear();
   std::vector<PacketId> next;
   for (std::size_t at = 0; at < windows_.size(); ++at) {
     Window& window = windows_[at];
@@ -105,17 +114,22 @@ std::set<PacketId> TransportSenders::packets_kept() const {
 }
 
 TransportReceivers::TransportReceivers(int gpus, int channels, std::size_t window)
-    : flows_(gpus, channels), window_(window), states_(flows_.size()) {}
+    : flows_(gpus, channels), window_(window), states_(flows_.size()), early_(flows_.size()) {}
 
-void TransportReceivers::Reassembly::hold(std::uint32_t ahead, const Packet& packet) {
-  if (!early) early = std::make_unique<Ring<Early>>();
-  for (; held <= ahead; ++held) early->push() = {};
-  if (Early& entry = (*early)[ahead]; !entry.has_arrived) entry = {packet.payload, true};
+Ring<TransportReceivers::Early>& TransportReceivers::hold(std::size_t flow, std::uint32_t ahead,
+                                                          const Packet& packet) {
+  if (!early_[flow]) early_[flow] = std::make_unique<Ring<Early>>();
+  Ring<Early>& early = *early_[flow];
+  while (early.size() <= ahead) early.push() = {};
+  if (Early& entry = early[ahead]; !entry.has_arrived) entry = {packet.payload, true};
+  states_[flow].holds_early = true;
+  return early;
 }
 
 void TransportReceivers::restart(const PacketId& next) {
   Reassembly& state = states_[flows_.of(next.flow)];
   state = {.expected = next.sequence, .owes_ack = state.owes_ack};
+  if (const auto& early = early_[flows_.of(next.flow)]) *early = {};
 }
 
 }  // namespace faultline::nvswitch

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 #include <set>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -69,15 +70,14 @@ class TransportSenders {
  private:
   using Payload = decltype(Packet::payload);
 
-  // Small, since there is one for each pair of GPUs, and most packets have no payload to keep.
+  // Small, since there is one for each pair of GPUs.
   struct Window {
     std::uint32_t end() const { return (first + size) & kPacketSequenceMask; }
-    std::size_t noted() const { return payloads ? payloads->size() : 0; }
 
     std::uint32_t first = 0;
-    std::uint32_t size = 0;
-    bool is_cut_off = false;                  // It then waits outside the source's window.
-    std::unique_ptr<Ring<Payload>> payloads;  // Of the first so many.
+    std::uint32_t size : 30 = 0;
+    bool is_cut_off : 1 = false;  // It then waits outside the source's window.
+    bool has_payloads : 1 = false;
   };
 
   struct Resend {
@@ -98,6 +98,7 @@ class TransportSenders {
   std::size_t window_;
   std::vector<Source> sources_;
   std::vector<Window> windows_;
+  std::unordered_map<std::size_t, Ring<Payload>> payloads_;  // Of a window's first so many.
   std::uint64_t resent_ = 0;
 };
 
@@ -113,20 +114,24 @@ class TransportReceivers {
   bool receive(const Packet& packet, int gpu, Deliver deliver) {
     const Flow& flow = packet.id.flow;
     if (!flows_.has(flow) || flow.destination != gpu) return false;
-    Reassembly& state = states_[flows_.of(flow)];
+    const std::size_t index = flows_.of(flow);
+    Reassembly& state = states_[index];
     const std::uint32_t ahead = (packet.id.sequence - state.expected) & kPacketSequenceMask;
     if (ahead >= window_ && ahead <= kPacketSequenceMask / 2) return false;
     // A repeat draws an ACK too, since the last may have been lost.
-    if (!std::exchange(state.owes_ack, true)) owed_.push_back(flow);
+    if (!state.owes_ack) owed_.push_back(flow);
+    state.owes_ack = true;
     if (ahead >= window_) return true;
-    if (ahead == 0) {
+    if (ahead == 0 && !state.holds_early) [[likely]] {
       state.advance();
       deliver(packet);
-    } else {
-      state.hold(ahead, packet);
+      return true;
     }
-    while (state.held > 0 && state.early->front().has_arrived) {
-      const Packet next{{flow, state.expected}, std::move(state.early->front().payload)};
+    Ring<Early>& early = hold(index, ahead, packet);
+    while (!early.empty() && early.front().has_arrived) {
+      const Packet next{{flow, state.expected}, std::move(early.front().payload)};
+      early.pop();
+      state.holds_early = !early.empty();
       state.advance();
       deliver(next);
     }
@@ -155,25 +160,21 @@ class TransportReceivers {
     bool has_arrived = false;
   };
 
+  // Small, since there is one for each pair of GPUs.
   struct Reassembly {
-    void hold(std::uint32_t ahead, const Packet& packet);
-    void advance() {
-      if (held > 0) {
-        early->pop();
-        --held;
-      }
-      expected = (expected + 1) & kPacketSequenceMask;
-    }
+    void advance() { expected = (expected + 1) & kPacketSequenceMask; }
 
-    std::uint32_t expected = 0;
-    std::uint32_t held = 0;  // The length of `early`, which starts at `expected`.
-    bool owes_ack = false;
-    std::unique_ptr<Ring<Early>> early;
+    std::uint32_t expected : 30 = 0;
+    bool holds_early : 1 = false;
+    bool owes_ack : 1 = false;
   };
+
+  Ring<Early>& hold(std::size_t flow, std::uint32_t ahead, const Packet& packet);
 
   FlowIndex flows_;
   std::size_t window_;
   std::vector<Reassembly> states_;
+  std::vector<std::unique_ptr<Ring<Early>>> early_;  // By flow, from its expected packet on.
   std::vector<Flow> owed_;
 };
 

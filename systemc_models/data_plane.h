@@ -29,7 +29,8 @@ class DataPlane {
   // Null where it can only carry traffic.
   virtual workload::Network* network() { return nullptr; }
 
-  // From the test bench.
+  // From the test bench. It wakes a link before it looks at its ports.
+  virtual void wake(int /*link*/) {}
   virtual void faults_changed(int /*link*/) {}
   virtual void switch_died(int /*node*/, const Cause& /*cause*/) {}
 

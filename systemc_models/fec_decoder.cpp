@@ -50,6 +50,14 @@ void FecDecoder::receive(Instant now) {
   }
 }
 
+LinkObserver::Arrival FecDecoder::State::decode(Instant at) {
+  decoder.decode(*decoded.frame);
+  const LinkObserver::Arrival arrival{*decoded.frame, decoder.reception(), decoder.damage(),
+                                      frames++, at};
+  count(arrival);
+  return arrival;
+}
+
 void FecDecoder::State::count(const LinkObserver::Arrival& arrival) {
   bool is_damaged = !arrival.frame.withheld.empty();
   for (const link::CodewordDamage& codeword : arrival.damage.codewords) {
@@ -83,9 +91,7 @@ void FecDecoder::State::deliver(DecodedInput& port, Instant at) {
     if (observers != nullptr) observers->tell(&LinkObserver::flushed, *end, frame, at);
     return;
   }
-  decoder.decode(frame);
-  const LinkObserver::Arrival arrival{frame, decoder.reception(), decoder.damage(), frames++, at};
-  count(arrival);
+  const LinkObserver::Arrival arrival = decode(at);
   if (observers == nullptr) {
     port.put(decoded, at);
     return;

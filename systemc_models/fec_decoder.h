@@ -37,6 +37,8 @@ struct FecDecoder::State {
     return !frame.training && frame.errors.empty() && frame.withheld.empty() &&
            (observers == nullptr || !observers->any_follows_every_frame());
   }
+  // Of the frame in `decoded`.
+  link::LinkObserver::Arrival decode(Instant at);
   void count(const link::LinkObserver::Arrival& arrival);
   void deliver(DecodedInput& port, Instant at);
 };

@@ -6,6 +6,7 @@
 #include "switch/ack_paths.h"
 #include "systemc_models/crossbar.h"
 #include "systemc_models/data_plane.h"
+#include "systemc_models/delay_line.h"
 #include "systemc_models/gpu.h"
 #include "systemc_models/skipper.h"
 #include "workload/flit_network.h"
@@ -57,6 +58,8 @@ class FlitPlane final : public DataPlane {
       }
     }
     frame_bits_ = links_[0].lane_map().lane_bits();
+    lines_.reserve(links_.size());
+    for (const auto& one : links_) lines_.emplace_back(*one);
     std::iota(on_the_beat_.begin(), on_the_beat_.end(), 0);
     setup.scheduler.at(kStart, [this] { beat(); });
   }
@@ -68,6 +71,9 @@ class FlitPlane final : public DataPlane {
   std::uint64_t flits_delivered() override {
     return scoreboard_.counts().delivered + network_.group_flits();
   }
+
+  void wake(int link) override { lines_[link].wake(); }
+  void faults_changed(int link) override { lines_[link].faults_changed(); }
 
   void switch_died(int node, const Cause& /*cause*/) override {
     switches_[node - topology_.gpus()].state().lose_everything();
@@ -113,7 +119,8 @@ class FlitPlane final : public DataPlane {
       blame_wrong_results();
     }
     outcome.unexplained_damage = unexplained_damage_;
-    outcome.frames_skipped = skipper_ ? skipper_->frames_skipped() : 0;
+    outcome.frames_skipped =
+        lines_.front().frames_slept() + (skipper_ ? skipper_->frames_skipped() : 0);
     return outcome;
   }
 
@@ -127,10 +134,11 @@ class FlitPlane final : public DataPlane {
   // Links at full width share one beat with the crossbars. One that retrains keeps its own time.
   void beat() {
     const Instant now = setup_.scheduler.now();
-    if (setup_.skips && skip_idle_time(now)) return;
+    const bool is_quiet = setup_.skips && has_no_work();
+    if (setup_.skips && skip_idle_time(now, is_quiet)) return;
     const Instant next = time_of_beat(++beats_);
     std::erase_if(on_the_beat_, [&](int link) {
-      const Instant due = links_[link].tick(now);
+      const Instant due = lines_[link].tick(now, setup_.skips && !is_quiet);
       if (due != next) links_.clock(link, due, setup_.scheduler);
       return due != next;
     });
@@ -150,16 +158,17 @@ class FlitPlane final : public DataPlane {
     return kStart + links_[0].setup().phy.lane_rate.time_of(beat * frame_bits_);
   }
 
-  bool is_idle() const {
+  bool has_no_work() const {
     const auto is_empty = [](const modules::Crossbar& one) { return one.state().is_empty(); };
-    const auto is_drained = [](const auto& link) { return link->is_drained(); };
-    return workload_->is_idle() && acks_.is_empty() && !receivers_.owes_acks() &&
+    return acks_.is_empty() && !receivers_.owes_acks() && workload_->is_idle() &&
            std::ssize(on_the_beat_) == links_.size() && !senders_.has_resends() &&
-           std::ranges::all_of(switches_, is_empty) && std::ranges::all_of(links_, is_drained);
+           std::ranges::all_of(switches_, is_empty) &&
+           std::ranges::none_of(lines_, &DelayLine::carries_flits);
   }
 
-  bool skip_idle_time(Instant now) {
-    if (!is_idle()) {
+  bool skip_idle_time(Instant now, bool is_quiet) {
+    if (is_quiet) std::ranges::for_each(lines_, &DelayLine::wake);
+    if (!is_quiet || !std::ranges::all_of(links_, &Link::is_drained)) {
       if (skipper_) skipper_->interrupt();
       return false;
     }
@@ -241,6 +250,7 @@ class FlitPlane final : public DataPlane {
   workload::FlitWorkload* workload_ = &network_;
   std::deque<Gpu> gpus_;
   std::deque<modules::Crossbar> switches_;
+  std::vector<DelayLine> lines_;
   std::optional<Skipper> skipper_;  // Made when the fabric is first idle.
 
   LaneBit frame_bits_ = 0;

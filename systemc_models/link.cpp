@@ -179,6 +179,10 @@ Instant Link::tick(Instant now) {
     end->decoder.receive(now);
     end->port.receive(now);
   }
+  return send(now);
+}
+
+Instant Link::send(Instant now) {
   const Instant first = ends_[0]->port.send(now);
   return std::min(first, ends_[1]->port.send(now));
 }

@@ -35,6 +35,8 @@ class Link final : public sc_core::sc_module {
 
   // Returns when to be called next.
   Instant tick(Instant now);
+  // The second half of a tick.
+  Instant send(Instant now);
   // A layer above takes over, and the ports forget what they were sending. If the link has come
   // back by the time that it is told, they keep it. An attempt that is closing is waited for.
   void hand_over(std::function<void()> when_done = [] {});
@@ -57,6 +59,14 @@ class Link final : public sc_core::sc_module {
   phy::LaneNoise& noise(int sender, int lane);
   modules::FecDecoder::State& decoder(int end) { return ends_[end]->decoder.state(); }
   void count_corrections(int end, const link::Corrections& corrections);
+
+  // These let a delay line stand in for it. The first two are the halves of a tick with other
+  // clients, and with no lanes, faults or observers.
+  void receive_unseen(Instant now, std::array<PacketClient*, link::kEnds> clients);
+  void send_unseen(Instant now, std::array<PacketClient*, link::kEnds> clients);
+  // The decoder and the observers get a frame with these errors, and the port gets nothing.
+  void correct_alone(int end, phy::LaneErrors& errors, LaneBit first_bit, Instant at);
+  link::PortCounters& counters(int end) { return ends_[end]->protocol->report().counters; }
 
   link::LinkState state() const { return state_; }
   // Whether both ports have left service.

@@ -35,6 +35,14 @@ void LinkPort::State::prepare(link::FramePtr& frame) const {
   frame->withheld.clear();
 }
 
+void LinkPort::State::fill(link::FramePtr& frame, Instant now, PacketClient& client) {
+  prepare(frame);
+  frame->first_bit = next_bit;
+  next_bit += map->lane_bits();
+  due = kStart + rate.time_of(next_bit);
+  port->transmit(frame->slots, now, client);
+}
+
 void LinkPort::State::send_set(LinkPort& module, link::TrainingSet set, Instant now) {
   if (!block.frame || !block.frame->training) {
     block.frame = std::make_unique<link::Frame>();
@@ -123,11 +131,7 @@ Instant LinkPort::send(Instant now) {
     return state.due = state.train(*this, now);
   }
   link::FramePtr& frame = state.block.frame;
-  state.prepare(frame);
-  frame->first_bit = state.next_bit;
-  state.next_bit += state.map->lane_bits();
-  state.due = kStart + state.rate.time_of(state.next_bit);
-  state.port->transmit(frame->slots, now, *client.operator->());
+  state.fill(frame, now, *client.operator->());
   if (state.observers != nullptr)
     state.observers->tell_followers(&link::LinkObserver::sent, *state.end, *frame, now, state.due);
   out->put(state.block, state.due);

@@ -1,4 +1,4 @@
-// The part of a link that lets it skip its steady stretches.
+// The part of a link that lets it skip its steady stretches, or sleep behind a delay line.
 
 #include "systemc_models/fec_decoder.h"
 #include "systemc_models/lane.h"
@@ -32,6 +32,38 @@ void Link::count_corrections(int end, const link::Corrections& corrections) {
   observers_.tell(&link::LinkObserver::corrected, seen(end), corrections);
 }
 
+void Link::receive_unseen(Instant now, std::array<PacketClient*, kEnds> clients) {
+  for (int end = 0; end < kEnds; ++end) {
+    link::Port& protocol = *ends_[end]->protocol;
+    modules::FecDecoder::State& own = decoder(end);
+    for (; !own.in_flight.empty() && own.in_flight.front().ready <= now; own.in_flight.pop()) {
+      own.decoder.decode(*own.in_flight.front().frame);
+      ++own.frames;
+      protocol.receive(own.decoder.reception(), own.in_flight.front().ready, *clients[end]);
+    }
+    if (protocol.has_undelivered()) protocol.deliver(now, *clients[end]);
+  }
+}
+
+void Link::send_unseen(Instant now, std::array<PacketClient*, kEnds> clients) {
+  for (int end = 0; end < kEnds; ++end) {
+    modules::LinkPort::State& port = ends_[end]->port.state();
+    modules::FecDecoder::State::InFlight& sent = decoder(far_end(end)).in_flight.push();
+    port.fill(sent.frame, now, *clients[end]);
+    sent.ready = port.due + port.timing.pipeline[end];
+  }
+}
+
+void Link::correct_alone(int end, phy::LaneErrors& errors, LaneBit first_bit, Instant at) {
+  modules::FecDecoder::State& own = decoder(end);
+  link::FramePtr& frame = own.decoded.frame;
+  ends_[end]->port.state().prepare(frame);
+  frame->first_bit = first_bit;
+  std::swap(frame->errors, errors);
+  const link::LinkObserver::Arrival arrival = own.decode(at);
+  observers_.tell(&link::LinkObserver::arriving, seen(end), arrival);
+}
+
 void Link::set_origins(std::array<link::Snapshot::Origin, kEnds>& origins) const {
   for (int end = 0; end < kEnds; ++end) {
     origins[end].flit = port(end).window().next;
@@ -54,7 +86,7 @@ void Link::snapshot(link::Snapshot& state) {
     state.face(end);
     ends_[end]->protocol->snapshot(state);
   }
-  for (int end = 0; end < kEnds && state.is_steady(); ++end) {
+  for (int end = 0; end < kEnds && state.is_at_rest(); ++end) {
     state.face(end);
     snapshot_in_flight(end, state);
   }

@@ -28,7 +28,7 @@ FlitTraffic::FlitTraffic(const TrafficConfig& config, const nvswitch::Routes& ro
 void FlitTraffic::routes_changed() {
   for (int gpu = 0; gpu < std::ssize(sources_); ++gpu) {
     Source& source = sources_[gpu];
-    source.reachable = source.destinations;
+    source.reachable.assign(source.destinations.begin(), source.destinations.end());
     std::erase_if(source.reachable, [&](int to) { return !routes_.reaches(gpu, to); });
     source.waiting.assign(sources_.size(), 0);
     source.all_waiting = source.packet_left = 0;
@@ -56,7 +56,7 @@ float FlitTraffic::pace(Source& source, Instant now) const {
 }
 
 int FlitTraffic::pick(Source& source, nvswitch::LinkEnd port, float dither) const {
-  const std::vector<int>& reachable = source.reachable;
+  const std::vector<std::uint16_t>& reachable = source.reachable;
   for (std::size_t tried = 0; source.all_waiting > 0 && tried < reachable.size(); ++tried) {
     source.turn = source.turn + 1 < reachable.size() ? source.turn + 1 : 0;
     const int to = reachable[source.turn];

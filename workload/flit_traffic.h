@@ -31,7 +31,7 @@ class FlitTraffic final : public FlitWorkload {
     std::vector<int> destinations;
     RandomStream random;
     double links;
-    std::vector<int> reachable;
+    std::vector<std::uint16_t> reachable;
     // Drawn, and waiting for a port that goes their way. By destination.
     std::vector<int> waiting;
     int all_waiting = 0;

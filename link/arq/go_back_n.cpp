@@ -11,6 +11,7 @@ class GoBackN final : public ArqVariant<GoBackN> {
       .widest_window = [](int bits) { return (1 << bits) - 1; },
       .nak_acknowledges = true,
       .is_searched = true,
+      .acks_at_once = true,
       .closed_form = ArqClosedForm{ArqClosedForm::Resends::kAllFromTheLoss}};
 
   explicit GoBackN(const ArqContext& context) : ArqVariant(context), acks_(config_.ack_every) {}

@@ -16,6 +16,7 @@ class SelectiveRepeat final : public ArqVariant<SelectiveRepeat> {
       .buffer_round_trips = 4,
       .reorders = true,
       .is_searched = true,
+      .acks_at_once = true,
       .closed_form = ArqClosedForm{ArqClosedForm::Resends::kOnlyTheLoss}};
 
   explicit SelectiveRepeat(const ArqContext& context)

@@ -94,10 +94,17 @@ class SteadyCase {
     }
     sometimes(8, "workload.drain", {"0.5", "0.25", "0.8"});
     sometimes(8, "workload.flits", {"1", "700", "5000"});
+    if (!one_in(4)) return;
+    set("topology", any({"{kind: switched, gpus: 2}", "{kind: switched, gpus: 3, switches: 2}",
+                         "{kind: mesh, gpus: 3}"}));
+    set("workload.pattern", any({"uniform", "uniform", "incast"}));
+    set("fabric.reaction_time", "2us");
+    sometimes(3, "switch.buffer_flits", {"1", "6"});
+    nanoseconds_ /= 4;
+    set("duration", fmt::format("{}ns", nanoseconds_));
     // Once its flits are through, it is idle.
-    if (!one_in(8)) return;
-    set("topology", any({"{kind: switched, gpus: 2}", "{kind: mesh, gpus: 3}"}));
-    set("workload.flits", any({"0", "300"}));
+    sometimes(3, "workload.flits", {"0", "300"});
+    sometimes(6, "workload", {"{kind: collective, size: 200KiB}"});
   }
 
   void choose_faults() {
@@ -190,6 +197,14 @@ TEST(Skipping, PassesTheIdleTimeOfAFabric) {
   EXPECT_GT(
       expect_the_same("{preset: nvlink5, duration: 2ms, topology: {kind: switched, gpus: 4}, "
                       "phy: {channel: {ber: 1e-6}}, workload: {pattern: uniform, flits: 500}}"),
+      0.9);
+}
+
+TEST(Skipping, LetsTheCleanLinksOfABusyFabricSleep) {
+  EXPECT_GT(
+      expect_the_same("{preset: nvlink5, duration: 100us, topology: {kind: switched, gpus: 8}, "
+                      "phy: {channel: {ber: 1e-5}}, workload: {pattern: uniform, load: 0.9}, "
+                      "faults: [{kind: burst, bits: 3000, at: 50us}]}"),
       0.9);
 }
 
