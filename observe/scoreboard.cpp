@@ -1,78 +1,47 @@
 #include "observe/scoreboard.h"
 
 #include <algorithm>
-
-#include "core/ensure.h"
+#include <ranges>
 
 namespace faultline::observe {
 namespace {
 
-// More packets than any stack can hold. It bounds memory when nothing arrives at all.
-constexpr std::size_t kMostExpected = 1 << 18;
 constexpr std::size_t kMostSkipped = 1 << 12;
-
-std::size_t row_of(const Flow& flow) {
-  return std::size_t{flow.source} * kMaxChannels + flow.channel;
-}
 
 }  // namespace
 
-Scoreboard::FlowState* Scoreboard::find(const Flow& flow) {
-  const std::size_t row = row_of(flow);
-  return row < flows_.size() && flow.destination < flows_[row].size()
-             ? &flows_[row][flow.destination]
-             : nullptr;
+Scoreboard::FlowState& Scoreboard::add(const Flow& flow) {
+  std::vector<std::vector<FlowState>>& rows = flows_[flow.channel];
+  rows.resize(std::max<std::size_t>(rows.size(), flow.source + 1));
+  rows[flow.source].resize(flow.destination + 1);
+  return rows[flow.source].back();
 }
 
-void Scoreboard::pop(FlowState& state) {
-  packets_.pop(state.expected);
-  --state.waiting;
-}
-
-void Scoreboard::abandon() {
-  for (std::vector<FlowState>& row : flows_) {
-    for (FlowState& state : row) {
-      while (state.waiting > 0) pop(state);
+// By source, then by channel, then by destination.
+template <typename Visit>
+void Scoreboard::for_each_flow(Visit visit) {
+  const std::size_t sources = std::ranges::max(flows_ | std::views::transform(std::ranges::size));
+  for (std::size_t source = 0; source < sources; ++source) {
+    for (std::vector<std::vector<FlowState>>& rows : flows_) {
+      if (source < rows.size()) std::ranges::for_each(rows[source], visit);
     }
   }
 }
 
-void Scoreboard::sent(const Packet& packet, Instant at, Instant offered_at, std::uint32_t turn) {
-  const Flow& flow = packet.id.flow;
-  FlowState* state = find(flow);
-  if (state == nullptr) {
-    flows_.resize(std::max(flows_.size(), row_of(flow) + 1));
-    flows_[row_of(flow)].resize(flow.destination + 1);
-    state = &flows_[row_of(flow)].back();
-  }
-  ensure(packet.id.sequence == (state->sent & kPacketSequenceMask), "packets are numbered in turn");
-  if (state->waiting == kMostExpected) skip_next(*state, at);
-  Sent& entry = packets_.push(state->expected);
-  entry.id = packet.id;
-  entry.turn = turn;
-  entry.payload = packet.payload;
-  entry.at = at;
-  entry.offered_at = offered_at;
-  ++state->waiting;
-  ++state->sent;
-  ++counts_.sent;
+void Scoreboard::abandon() {
+  for_each_flow([&](FlowState& state) {
+    while (state.waiting > 0) pop(state);
+  });
 }
 
-void Scoreboard::delivered(const Packet& packet, std::uint16_t receiver, Instant at) {
-  ++counts_.delivered;
-  FlowState* state = packet.id.flow.destination == receiver ? find(packet.id.flow) : nullptr;
-  if (state == nullptr || state->waiting == 0 || packets_.front(state->expected).id != packet.id)
-      [[unlikely]] {
-    deliver_unexpected(state, packet, at);
-    return;
-  }
-  const Sent& sent = packets_.front(state->expected);
-  if ((!sent.payload && !packet.payload) || same_payload(sent.packet(), packet)) {
+// One of the two has a payload of its own.
+void Scoreboard::compare(FlowState& state, const Packet& packet, Instant at) {
+  const Sent& sent = packets_.front(state.expected);
+  if (same_payload(sent.packet(), packet)) {
     accept(sent, at);
   } else {
     report(counts_.corrupted, {EventKind::kCorrupted, packet.id, at});
   }
-  pop(*state);
 }
 
 // The header may be the damaged part, so a packet is believed only when its payload agrees.
@@ -105,13 +74,6 @@ void Scoreboard::deliver_unexpected(FlowState* state, const Packet& packet, Inst
   report(counts_.corrupted, {EventKind::kCorrupted, packet.id, at});
 }
 
-void Scoreboard::accept(const Sent& sent, Instant at) {
-  ++counts_.intact;
-  latency_.add(at - sent.at);
-  response_.add(at - sent.offered_at);
-  if (log_ != nullptr) log_->push_back({sent.id.flow.source, sent.turn, sent.at, at});
-}
-
 void Scoreboard::skip_next(FlowState& state, Instant at) {
   const Sent& missing = packets_.front(state.expected);
   auto& skipped = skipped_[missing.id.flow];
@@ -122,26 +84,22 @@ void Scoreboard::skip_next(FlowState& state, Instant at) {
 }
 
 void Scoreboard::audit(const std::set<PacketId>& still_held, Instant at) {
-  for (std::vector<FlowState>& row : flows_) {
-    for (FlowState& state : row) {
-      while (state.waiting > 0) {
-        if (still_held.contains(packets_.front(state.expected).id)) {
-          pop(state);
-        } else {
-          skip_next(state, at);
-        }
+  for_each_flow([&](FlowState& state) {
+    while (state.waiting > 0) {
+      if (still_held.contains(packets_.front(state.expected).id)) {
+        pop(state);
+      } else {
+        skip_next(state, at);
       }
     }
-  }
+  });
 }
 
 std::vector<PacketId> Scoreboard::oldest_waiting() {
   std::vector<PacketId> packets;
-  for (std::vector<FlowState>& row : flows_) {
-    for (FlowState& state : row) {
-      if (state.waiting > 0) packets.push_back(packets_.front(state.expected).id);
-    }
-  }
+  for_each_flow([&](FlowState& state) {
+    if (state.waiting > 0) packets.push_back(packets_.front(state.expected).id);
+  });
   std::ranges::sort(packets);
   return packets;
 }

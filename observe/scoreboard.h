@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <set>
 #include <vector>
 
+#include "core/ensure.h"
 #include "core/event.h"
 #include "core/packet.h"
 #include "core/queue_pool.h"
@@ -91,15 +93,31 @@ class Scoreboard {
     std::uint64_t waiting = 0;  // The length of `expected`.
   };
 
-  FlowState* find(const Flow& flow);
+  // More packets than any stack can hold. It bounds memory when nothing arrives at all.
+  static constexpr std::size_t kMostExpected = 1 << 18;
+
+  FlowState* find(const Flow& flow) {
+    std::vector<std::vector<FlowState>>& rows = flows_[flow.channel];
+    return flow.source < rows.size() && flow.destination < rows[flow.source].size()
+               ? &rows[flow.source][flow.destination]
+               : nullptr;
+  }
+  FlowState& add(const Flow& flow);
+  template <typename Visit>
+  void for_each_flow(Visit visit);
+  void compare(FlowState& state, const Packet& packet, Instant at);
   void deliver_unexpected(FlowState* state, const Packet& packet, Instant at);
   void accept(const Sent& sent, Instant at);
-  void pop(FlowState& state);
+  void pop(FlowState& state) {
+    packets_.pop(state.expected);
+    --state.waiting;
+  }
   void skip_next(FlowState& state, Instant at);
   void report(std::uint64_t& count, const Violation& violation);
 
   Listener listener_;
-  std::vector<std::vector<FlowState>> flows_;  // By source and channel, then by destination.
+  // By channel, source and destination.
+  std::array<std::vector<std::vector<FlowState>>, kMaxChannels> flows_;
   QueuePool<Sent> packets_;
   // Counted as lost, and remembered for a while in case they were only overtaken.
   std::map<Flow, std::map<std::uint32_t, Sent>> skipped_;
@@ -108,5 +126,47 @@ class Scoreboard {
   LatencyHistogram response_;
   std::vector<Delivery>* log_ = nullptr;
 };
+
+// These three are on the path of every flit.
+
+inline void Scoreboard::sent(const Packet& packet, Instant at, Instant offered_at,
+                             std::uint32_t turn) {
+  FlowState* found = find(packet.id.flow);
+  FlowState& state = found != nullptr ? *found : add(packet.id.flow);
+  ensure(packet.id.sequence == (state.sent & kPacketSequenceMask), "packets are numbered in turn");
+  if (state.waiting == kMostExpected) skip_next(state, at);
+  Sent& entry = packets_.push(state.expected);
+  entry.id = packet.id;
+  entry.turn = turn;
+  if (entry.payload || packet.payload) entry.payload = packet.payload;
+  entry.at = at;
+  entry.offered_at = offered_at;
+  ++state.waiting;
+  ++state.sent;
+  ++counts_.sent;
+}
+
+inline void Scoreboard::accept(const Sent& sent, Instant at) {
+  ++counts_.intact;
+  latency_.add(at - sent.at);
+  response_.add(at - sent.offered_at);
+  if (log_ != nullptr) log_->push_back({sent.id.flow.source, sent.turn, sent.at, at});
+}
+
+inline void Scoreboard::delivered(const Packet& packet, std::uint16_t receiver, Instant at) {
+  ++counts_.delivered;
+  FlowState* state = packet.id.flow.destination == receiver ? find(packet.id.flow) : nullptr;
+  if (state == nullptr || state->waiting == 0 ||
+      packets_.front(state->expected).id.sequence != packet.id.sequence) [[unlikely]] {
+    deliver_unexpected(state, packet, at);
+    return;
+  }
+  if (const Sent& sent = packets_.front(state->expected); sent.payload || packet.payload) {
+    compare(*state, packet, at);
+  } else {
+    accept(sent, at);
+  }
+  pop(*state);
+}
 
 }  // namespace faultline::observe

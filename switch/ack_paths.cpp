@@ -9,13 +9,11 @@ AckPaths::AckPaths(const Routes& routes, Duration hop_time)
       waiting_(is_up_.size()) {}
 
 // A node sees the state of its own ports, and takes one that is up if it can.
-void AckPaths::forward(const FlowAck& ack, int node, Instant now) {
-  const std::span<const Hop> hops = routes_.hops(node, ack.flow.source);
-  if (hops.empty()) return;
-  std::size_t at = hops.size() == 1 ? 0 : ++turn_ % hops.size();
+const Hop& AckPaths::choose(std::span<const Hop> hops) {
+  std::size_t at = ++turn_ % hops.size();
   for (std::size_t tried = 1; tried < hops.size() && is_up_[hops[at].via.link] == 0; ++tried)
     at = (at + 1) % hops.size();
-  under_way_.push() = {ack, hops[at].via.link, hops[at].peer, now + hop_time_};
+  return hops[at];
 }
 
 void AckPaths::advance(Instant now, TransportSenders& senders) {

@@ -32,7 +32,13 @@ class AckPaths {
     Instant arrives;
   };
 
-  void forward(const FlowAck& ack, int node, Instant now);
+  void forward(FlowAck ack, int node, Instant now) {
+    const std::span<const Hop> hops = routes_.hops(node, ack.flow.source);
+    if (hops.empty()) return;
+    const Hop& hop = hops.size() == 1 ? hops.front() : choose(hops);
+    under_way_.push() = {ack, hop.via.link, hop.peer, now + hop_time_};
+  }
+  const Hop& choose(std::span<const Hop> hops);
 
   const Routes& routes_;
   Duration hop_time_;

@@ -31,14 +31,14 @@ inline void Crossbar::review(int output, int channel) {
   ChannelMask& asking = outputs_[output].asking;
   asking = (asking & ~(1U << channel)) | asks << channel;
   asking_ -= PortSet::only(output);
-  asking_ |= PortSet::only(output).when(asking != 0);
+  asking_ |= PortSet::only_if(asking != 0, output);
 }
 
 void Crossbar::enqueue(int input, int output, const Packet& packet) {
   const int channel = packet.id.flow.channel;
   ensure(has_room(input, channel), "an input buffer is bounded");
   Queue& queue = queue_of(input, output, channel);
-  output_channels_[index(output, channel)].requests |= PortSet::only(input).when(queue.empty());
+  output_channels_[index(output, channel)].requests |= PortSet::only_if(queue.empty(), input);
   review(output, channel);
   Cell& cell = cells_.push(queue);
   cell.packet = packet;
@@ -49,7 +49,7 @@ void Crossbar::enqueue(int input, int output, const Packet& packet) {
 
 // Each channel has its own turn of inputs. With one for all, the two rotations can fall into step,
 // and leave an input's channel unserved for ever.
-inline PortSet Crossbar::grant(int output, PortSet free_inputs) {
+inline int Crossbar::grant(int output, PortSet free_inputs) {
   Output& own = outputs_[output];
   if (channels_ > 1) {
     ChannelMask asked = 0;
@@ -57,15 +57,15 @@ inline PortSet Crossbar::grant(int output, PortSet free_inputs) {
       const PortSet requests = output_channels_[index(output, channel)].requests & free_inputs;
       asked |= (requests.empty() ? 0U : 1U) << channel;
     }
-    if ((asked & own.asking) == 0) return {};
+    if ((asked & own.asking) == 0) return -1;
     own.choice = ChannelRotation(own.granted).next(asked & own.asking);
   }
   const Channel& chosen = output_channels_[index(output, own.choice)];
   const PortSet requests = chosen.requests & free_inputs;
-  if (requests.empty()) return {};
+  if (requests.empty()) return -1;
   const int input = requests.next_in_turn(chosen.grant_pointer);
   inputs_[input].grants |= PortSet::only(output);
-  return PortSet::only(input);
+  return input;
 }
 
 inline int Crossbar::accept(int input, bool moves_pointers) {
@@ -88,9 +88,10 @@ void Crossbar::run_slot() {
     PortSet granted;
     PortSet granting;
     free_outputs.for_each([&](int output) {
-      const PortSet input = grant(output, free_inputs);
-      granted |= input;
-      granting |= PortSet::only(output).when(!input.empty());
+      const int input = grant(output, free_inputs);
+      if (input < 0) return;
+      granted |= PortSet::only(input);
+      granting |= PortSet::only(output);
     });
     free_inputs -= granted;
     // Moving the pointers only in the first iteration is what keeps iSLIP from starving anyone.
@@ -111,7 +112,7 @@ inline void Crossbar::move(int input, int output, int channel) {
     --outputs_[output].backlog;
   }
   if (config_.queueing == Queueing::kVoq) {
-    to.requests -= PortSet::only(input).when(queue.empty());
+    to.requests -= PortSet::only_if(queue.empty(), input);
   } else {
     to.requests -= PortSet::only(input);
     if (!queue.empty()) {
@@ -139,7 +140,7 @@ bool Crossbar::take(int output, ChannelMask open, Packet& packet) {
 
 void Crossbar::set_discarding(int output, bool discards) {
   discarding_ -= PortSet::only(output);
-  discarding_ |= PortSet::only(output).when(discards);
+  discarding_ |= PortSet::only_if(discards, output);
   for (Packet packet; discards && take(output, first_channels(channels_), packet);) {
   }
 }

@@ -72,8 +72,8 @@ class Crossbar {
   Queue& queue_of(int input, int output, int channel);
   // After its requests or its room have changed.
   void review(int output, int channel);
-  // Gives the input that it grants, or none.
-  PortSet grant(int output, PortSet free_inputs);
+  // Gives the input that it grants, or -1.
+  int grant(int output, PortSet free_inputs);
   // Gives the output that it accepts.
   int accept(int input, bool moves_pointers);
   void move(int input, int output, int channel);

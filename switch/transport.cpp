@@ -20,18 +20,11 @@ std::size_t TransportSenders::window_for(const Topology& topology, std::int64_t 
   return std::min<std::size_t>(window, 1 << 17);
 }
 
-void TransportSenders::send(Packet& packet) {
-  const std::size_t flow = flows_.of(packet.id.flow);
-  Window& window = windows_[flow];
-  packet.id.sequence = window.end();
-  if (packet.payload) {
-    Ring<Payload>& payloads = payloads_[flow];
-    while (payloads.size() < window.size) payloads.push() = nullptr;
-    payloads.push() = packet.payload;
-    window.has_payloads = true;
-  }
-  ++window.size;
-  ++sources_[packet.id.flow.source].kept;
+void TransportSenders::keep_payload(Window& window, const Packet& packet) {
+  Ring<Payload>& payloads = payloads_[flows_.of(packet.id.flow)];
+  while (payloads.size() < window.size) payloads.push() = nullptr;
+  payloads.push() = packet.payload;
+  window.has_payloads = true;
 }
 
 void TransportSenders::on_ack(const FlowAck& ack) {

@@ -47,7 +47,13 @@ class TransportSenders {
 
   bool has_room(int source) const { return sources_[source].kept < window_; }
   // Numbers the packet within its flow.
-  void send(Packet& packet);
+  void send(Packet& packet) {
+    Window& window = windows_[flows_.of(packet.id.flow)];
+    packet.id.sequence = window.end();
+    if (packet.payload) keep_payload(window, packet);
+    ++window.size;
+    ++sources_[packet.id.flow.source].kept;
+  }
   void on_ack(const FlowAck& ack);
 
   // Gives a packet to send again that can leave by this port, if there is one.
@@ -91,6 +97,7 @@ class TransportSenders {
     std::vector<Resend> resends;
   };
 
+  void keep_payload(Window& window, const Packet& packet);
   bool next_resend(int source, LinkEnd port, ChannelMask open, const Routes& routes,
                    Packet& packet);
 

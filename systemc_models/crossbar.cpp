@@ -90,10 +90,14 @@ void Crossbar::State::count_frames(LaneBit frames) {
   due_ = kStart + lane_rate_.time_of(frames_ * frame_bits_);
 }
 
-int Crossbar::State::route(int gpu) const {
+inline int Crossbar::State::route(int gpu) const {
   if (gpu >= routes_.topology().gpus()) return -1;
   const std::span<const nvswitch::Hop> hops = routes_.hops(node_, gpu);
   if (hops.size() < 2) return hops.empty() ? -1 : hops.front().port;
+  return least_behind(hops);
+}
+
+int Crossbar::State::least_behind(std::span<const nvswitch::Hop> hops) const {
   int best = -1;
   double least = INFINITY;
   for (std::size_t step = 0, at = turn_ % hops.size(); step < hops.size();

@@ -71,6 +71,7 @@ class Crossbar::State {
   int output_flits() const { return (config_.speedup > 1 ? 8 : 2) * flits_per_frame_; }
   // The port that is least behind for its rate, or -1 when there is no route.
   int route(int gpu) const;
+  int least_behind(std::span<const nvswitch::Hop> hops) const;
   bool has_room_for_result(int gpu) const;
   void send_result(int gpu, const Packet& packet);
   bool offer_to_engine(const Packet& packet);

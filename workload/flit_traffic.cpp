@@ -18,8 +18,9 @@ FlitTraffic::FlitTraffic(const TrafficConfig& config, const nvswitch::Routes& ro
   const nvswitch::Topology& topology = routes.topology();
   for (std::vector<int>& destinations : config.destinations(topology.gpus(), seed)) {
     const auto gpu = static_cast<int>(sources_.size());
-    sources_.push_back({std::move(destinations), RandomStream(seed, "destinations", gpu),
-                        static_cast<double>(topology.ports(gpu).size())});
+    const auto links = static_cast<double>(topology.ports(gpu).size());
+    sources_.push_back({std::move(destinations), RandomStream(seed, "destinations", gpu), links,
+                        slot_ps / (config.load * links)});
   }
   for (int port = 0; port < 2 * topology.links(); ++port) dithers_.emplace_back(port);
   routes_changed();
@@ -55,7 +56,7 @@ float FlitTraffic::pace(Source& source, Instant now) const {
   return source.pace;
 }
 
-int FlitTraffic::pick(Source& source, nvswitch::LinkEnd port, float dither) const {
+inline int FlitTraffic::pick(Source& source, nvswitch::LinkEnd port, float dither) const {
   const std::vector<std::uint16_t>& reachable = source.reachable;
   for (std::size_t tried = 0; source.all_waiting > 0 && tried < reachable.size(); ++tried) {
     source.turn = source.turn + 1 < reachable.size() ? source.turn + 1 : 0;
@@ -95,7 +96,7 @@ bool FlitTraffic::take(int gpu, nvswitch::LinkEnd port, ChannelMask open, Instan
   packet.id.flow = {static_cast<std::uint16_t>(gpu), static_cast<std::uint16_t>(to),
                     static_cast<std::uint8_t>(source.channels.next(open))};
   packet.payload.reset();
-  last_offered_at_ = offered_at(source.sent++, slot_ps_ / (config_.load * source.links), now);
+  last_offered_at_ = offered_at(source.sent++, source.spacing_ps, now);
   return true;
 }
 

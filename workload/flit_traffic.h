@@ -31,6 +31,7 @@ class FlitTraffic final : public FlitWorkload {
     std::vector<int> destinations;
     RandomStream random;
     double links;
+    double spacing_ps;
     std::vector<std::uint16_t> reachable;
     // Drawn, and waiting for a port that goes their way. By destination.
     std::vector<int> waiting;
