@@ -54,10 +54,11 @@ class LatencyHistogram {
     const int shift = static_cast<int>(std::bit_width(value >> kPrecisionBits | 1)) - 1;
     return (static_cast<std::size_t>(shift) << kPrecisionBits) + (value >> shift);
   }
+  [[gnu::noinline]] void grow_to(std::size_t bin) { bins_.resize(bin + 1); }
   std::uint64_t& bin_of(Duration latency) {
     const std::size_t bin = index_of(latency);
     if (bin >= bins_.size()) [[unlikely]] {
-      bins_.resize(bin + 1);
+      grow_to(bin);
     }
     return bins_[bin];
   }

@@ -195,6 +195,24 @@ TEST(MonteCarlo, NoFailureIsABoundAndTheStopRulesAreKept) {
   EXPECT_LT(some.failures, 350);
 }
 
+// A common burst once a day is too rare to matter, and makes it draw every error.
+TEST(MonteCarlo, CountsOfSymbolsAgreeWithErrorsDrawnOneByOne) {
+  for (const char* phy :
+       {"channel: {ber: 1.6e-3}",
+        "bit_mux: 4, fec: {n: 528, k: 514, interleave: 2}, channel: {ber: 6e-4}"}) {
+    const Sets stop{"sweep.stop={failures: 20000}"};
+    const auto figures = [&](const char* more) {
+      return point_by("monte_carlo", fmt::format("phy: {{{}{}}}", phy, more), stop).figures;
+    };
+    const analysis::LinkFigures by_counts = figures("");
+    const analysis::LinkFigures by_errors = figures(", common: {every: 86400s, bits: 1}");
+    for (const auto figure :
+         {&analysis::LinkFigures::codeword_error_ratio, &analysis::LinkFigures::post_fec_ber})
+      EXPECT_NEAR((by_counts.*figure).estimate.value / (by_errors.*figure).estimate.value, 1, 0.04)
+          << phy;
+  }
+}
+
 class ClosedForms : public ::testing::TestWithParam<Case> {};
 
 TEST_P(ClosedForms, FollowTheSimulation) {

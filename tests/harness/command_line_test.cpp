@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <fmt/core.h>
 #include <boost/property_tree/ptree.hpp>
 #include <boost/property_tree/xml_parser.hpp>
 #include <nlohmann/json.hpp>
@@ -96,6 +97,35 @@ TEST_F(CommandLine, ManyFilesGiveOneJsonAndOneJunitFile) {
   EXPECT_EQ(suite.get<int>("<xmlattr>.failures"), 1);
   EXPECT_EQ(suite.back().second.get<std::string>("<xmlattr>.name"), "<a> & \"b\"");
   EXPECT_THAT(suite.back().second.get<std::string>("failure"), HasSubstr("totals.flits_delivered"));
+}
+
+TEST_F(CommandLine, ManyFilesGiveTheSameBytesOnAnyCores) {
+  write("slow.yaml",
+        "{name: \"\u00b5 \\\"x\\\"\", duration: 2ms, phy: {channel: {ber: 1e-3}}, sweep: {}}");
+  const auto outputs = [&](int threads) {
+    const Outcome outcome = shell(fmt::format(
+        "faultline run slow.yaml - good.yaml --threads {} --seed 5 --json a.json --html a.html "
+        "--coverage hits.json < failing.yaml",
+        threads));
+    EXPECT_EQ(outcome.status, 1) << outcome.err;
+    return outcome.out + read("a.json") + read("a.html") + read("hits.json");
+  };
+  EXPECT_EQ(outputs(3), outputs(1));
+}
+
+TEST_F(CommandLine, CtrlCKeepsWhatEachOfTheFilesHasDone) {
+  write("long.yaml", "{duration: 1d, fidelity: bit}");
+  const Outcome outcome = shell(
+      "faultline run good.yaml long.yaml long.yaml long.yaml --threads 2 --json out.json >table &\n"
+      "until [ -s table ]; do sleep 0.01; done; sleep 0.5; kill -INT $!; wait $!");
+  EXPECT_EQ(outcome.status, 3) << outcome.err;
+  const json runs = json::parse(read("out.json"))["runs"];
+  ASSERT_EQ(runs.size(), 4);
+  EXPECT_EQ(runs[0]["complete"], true);
+  EXPECT_EQ(runs[3]["complete"], false);
+  EXPECT_GT(runs[1]["totals"]["flits_delivered"].get<int>() +
+                runs[2]["totals"]["flits_delivered"].get<int>(),
+            0);
 }
 
 TEST_F(CommandLine, CtrlCWritesWhatIsKnown) {

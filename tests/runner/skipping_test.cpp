@@ -215,6 +215,33 @@ TEST(Skipping, KeepsTheTimesOfPacketsOverHours) {
             0.9);
 }
 
+// Only `run` knows that no more faults will come, and so builds fewer links.
+TEST(Skipping, LinksThatNeverRunAtFlowFidelityNeedNotBeBuilt) {
+  const runner::Scenario scenario =
+      resolve_yaml(
+          "{preset: hgx-h100, fidelity: flow, duration: 1s, monitor: {interval: 300ms}, "
+          "phy: {channel: {ber: 1e-7}}, workload: {pattern: uniform}, "
+          "faults: [{kind: link_down, target: gpu2.link3, at: 100ms, duration: 400ms}]}")
+          .scenario;
+  runner::Simulation with_every_link(scenario);
+  with_every_link.run_until(kNever);
+  EXPECT_EQ(outcome_json(runner::run(scenario)), outcome_json(with_every_link.finish()));
+}
+
+// At bit fidelity every wrong bit of a dead lane is listed and flipped on the wire.
+TEST(Skipping, ADeadLaneIsTheSameByWholeSymbolsAsBitByBit) {
+  for (const char* link : {"preset: nvlink5", "preset: ualink-800", "preset: pcie6-flit",
+                           "{phy: {lanes: 3, fec: none}, link: {crc: crc8}}"}) {
+    Sets sets{"duration=12us", "phy.channel.ber=1e-4", "link.retrain_time=2us",
+              "faults=[{kind: lane_down, lane: 1, at: 1us, duration: 5us}, {kind: link_down, at: "
+              "1.3us, duration: 90ns}]"};
+    const runner::RunResult by_symbols = run_yaml(link, sets);
+    EXPECT_GT(by_symbols.totals.bit_errors, 5000) << link;
+    sets.emplace_back("fidelity=bit");
+    EXPECT_EQ(outcome_json(by_symbols), outcome_json(run_yaml(link, sets))) << link;
+  }
+}
+
 TEST(Skipping, LeavesEveryEventToAListenerAndEveryFrameToBitFidelity) {
   const std::string yaml = "{preset: nvlink5, duration: 300us, phy: {channel: {ber: 1e-7}}}";
   std::uint64_t heard = 0;
