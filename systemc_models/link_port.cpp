@@ -35,12 +35,12 @@ void LinkPort::State::prepare(link::FramePtr& frame) const {
   frame->withheld.clear();
 }
 
-void LinkPort::State::fill(link::FramePtr& frame, Instant now, PacketClient& client) {
+void LinkPort::State::fill(link::FramePtr& frame, Instant now, PacketClient& source) {
   prepare(frame);
   frame->first_bit = next_bit;
   next_bit += map->lane_bits();
   due = kStart + rate.time_of(next_bit);
-  port->transmit(frame->slots, now, client);
+  port->transmit(frame->slots, now, source);
 }
 
 void LinkPort::State::send_set(LinkPort& module, link::TrainingSet set, Instant now) {

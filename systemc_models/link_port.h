@@ -20,7 +20,7 @@ struct LinkPort::State {
   // Makes it a frame of flits with nothing wrong, and keeps its buffers where it can.
   void prepare(link::FramePtr& frame) const;
   // Makes it the next frame, and moves on to the one after.
-  void fill(link::FramePtr& frame, Instant now, PacketClient& client);
+  void fill(link::FramePtr& frame, Instant now, PacketClient& source);
 
   // These two return when the port is next due.
   Instant train(LinkPort& module, Instant now);
