@@ -1,4 +1,5 @@
 #include "api/checked_codecs.h"
+#include "phy/codes/ethernet_batch.h"
 
 #include <fmt/core.h>
 
@@ -9,7 +10,7 @@ namespace faultline::api {
 namespace {
 
 // Words are checked a few at a time, so that the codec finds them in the cache.
-constexpr std::size_t kWordsAtATime = 16;
+constexpr std::size_t kWordsAtATime = phy::EthernetBatch::kWords;
 
 phy::RsCode checked_code(phy::RsCode code) {
   if (code.polynomial == 0)

@@ -87,14 +87,14 @@ class ComparingReporter final : public benchmark::ConsoleReporter {
     }
   }
 
-  void print_comparisons() {
+  void print_comparisons() const {
     faultline::harness::TextTable table;
     table.add_row({"work", "a second", "against", "a second", "ratio", "target"});
     for (const auto& [ours, peer, target] : kComparisons) {
       if (!rates_.contains(ours) || !rates_.contains(peer)) continue;
-      const double ratio = median_rate(ours) / median_rate(peer);
-      table.add_row({ours, fmt::format("{:.4g}", median_rate(ours)), peer,
-                     fmt::format("{:.4g}", median_rate(peer)), fmt::format("{:.2f}x", ratio),
+      const double ratio = best_rate(ours) / best_rate(peer);
+      table.add_row({ours, fmt::format("{:.4g}", best_rate(ours)), peer,
+                     fmt::format("{:.4g}", best_rate(peer)), fmt::format("{:.2f}x", ratio),
                      fmt::format("{}x", target), ratio < target ? "SHORT" : ""});
     }
     fmt::print("\n{}", table.render());
@@ -103,11 +103,9 @@ class ComparingReporter final : public benchmark::ConsoleReporter {
   bool failed() const { return failed_; }
 
  private:
-  double median_rate(const std::string& name) {
-    std::vector<double>& rates = rates_.at(name);
-    std::ranges::sort(rates);
-    return rates[rates.size() / 2];
-  }
+  // A shared core runs at two speeds, and a median may take ours from one and the peer's from the
+  // other.
+  double best_rate(const std::string& name) const { return std::ranges::max(rates_.at(name)); }
 
   std::map<std::string, std::vector<double>> rates_{{"real_time", {1}}};
   bool failed_ = false;

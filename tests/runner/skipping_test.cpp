@@ -223,9 +223,10 @@ TEST(Skipping, LinksThatNeverRunAtFlowFidelityNeedNotBeBuilt) {
           "phy: {channel: {ber: 1e-7}}, workload: {pattern: uniform}, "
           "faults: [{kind: link_down, target: gpu2.link3, at: 100ms, duration: 400ms}]}")
           .scenario;
+  const std::string with_few_links = outcome_json(runner::run(scenario));
   runner::Simulation with_every_link(scenario);
   with_every_link.run_until(kNever);
-  EXPECT_EQ(outcome_json(runner::run(scenario)), outcome_json(with_every_link.finish()));
+  EXPECT_EQ(with_few_links, outcome_json(with_every_link.finish()));
 }
 
 // At bit fidelity every wrong bit of a dead lane is listed and flipped on the wire.
