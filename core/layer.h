@@ -43,12 +43,15 @@ enum class Mechanism {
   kReplay,
   kNak,
   kTimeout,
+  kNetworkRetry,
   kRetrain,
   kSpareLane,
   kNarrowWidth,
+  kSlowNic,
   kDrain,
   kResend,
   kReroute,
+  kNicFailover,
   kReload,
   kStandby,
   kReplicaDropped,
@@ -70,7 +73,7 @@ struct MechanismInfo {
   Layer layer;
 };
 
-inline constexpr std::array<MechanismInfo, 31> kMechanisms{{
+inline constexpr std::array<MechanismInfo, 34> kMechanisms{{
     {"not_fired", Layer::kMasked},
     {"nothing_in_use", Layer::kMasked},
     {"inner_correction", Layer::kFec},
@@ -82,12 +85,15 @@ inline constexpr std::array<MechanismInfo, 31> kMechanisms{{
     {"replay", Layer::kArq},
     {"nak", Layer::kArq},
     {"timeout", Layer::kArq},
+    {"network_retry", Layer::kArq},
     {"retrain", Layer::kLink},
     {"spare_lane", Layer::kLink},
     {"narrow_width", Layer::kLink},
+    {"slow_nic", Layer::kLink},
     {"drain", Layer::kFabric},
     {"resend", Layer::kFabric},
     {"reroute", Layer::kFabric},
+    {"nic_failover", Layer::kFabric},
     {"reload", Layer::kTp},
     {"standby", Layer::kTp},
     {"replica_dropped", Layer::kTp},

@@ -48,13 +48,27 @@ struct DeadLanes {
   Duration duration = kForever;
 };
 
-// An operator takes a switch out of service. Nothing breaks, so no link sees it.
+// An operator takes switches out of service. Nothing breaks, so no link sees it unless they are
+// pulled.
 struct Service {
+  struct Pull {
+    Duration after;
+    Duration duration;
+  };
+
+  Duration duration = kForever;
+  std::optional<Pull> pull;
+};
+
+// A GPU's port to the network between domains keeps this share of its rate.
+struct SlowNic {
+  int gpu = 0;
+  double share = 0;
   Duration duration = kForever;
 };
 
 using FaultEffect =
-    std::variant<SymbolErrors, Burst, BitPattern, ExtraErrors, Drop, DeadLanes, Service>;
+    std::variant<SymbolErrors, Burst, BitPattern, ExtraErrors, Drop, DeadLanes, Service, SlowNic>;
 
 struct EventTrigger {
   EventKind event = EventKind::kNak;
@@ -79,6 +93,13 @@ struct FaultTiming {
 
 enum class FaultDirection { kTx, kRx, kBoth };
 
+// A target that is more than one port.
+struct Part {
+  std::string name;
+  std::vector<int> nodes;  // GPUs and switches, with all of their links.
+  std::vector<int> links;
+};
+
 struct Fault {
   // Whether it damages what this end sends.
   bool hits(int sender) const {
@@ -92,7 +113,7 @@ struct Fault {
   FaultTiming timing;
   FaultEffect effect;
   int link = 0;                     // Of the target port.
-  std::optional<int> node;          // In place of a port: a GPU or a switch, with all of its links.
+  std::optional<Part> part;  // In place of a port.
   std::optional<Instant> added_at;  // The run knows nothing of it before then.
 };
 

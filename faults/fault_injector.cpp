@@ -86,7 +86,7 @@ void FaultInjector::start_all_due(LaneBit first, LaneBit end) {
     const FaultSchedule::Occurrence due = schedule_.pop();
     const auto& [fault, id] = faults_[due.fault];
     const Cause cause{id, due.at};
-    if (!fault.node) ledger_.begin(cause, port_names_[fault.end]);
+    if (!fault.part) ledger_.begin(cause, port_names_[fault.end]);
     last_change_ = std::max(last_change_, due.at);
     for (int sender = 0; sender < link::kEnds; ++sender) {
       if (fault.hits(sender))

@@ -17,11 +17,6 @@ using link::kEnds;
 // Each opens a window, and makes the job work out its speed again.
 constexpr double kMostRetrainings = 20'000;
 
-bool has_own_overrides(const phy::PhyConfig& phy, int link) {
-  return std::ranges::any_of(phy.overrides,
-                             [&](const phy::LaneOverride& change) { return change.link == link; });
-}
-
 // The analysis follows the direction that leaves end 0.
 analysis::LinkDesign design_of(const phy::PhyConfig& phy, const link::LinkConfig& config,
                                int sender) {
@@ -34,22 +29,23 @@ analysis::LinkDesign design_of(const phy::PhyConfig& phy, const link::LinkConfig
 
 }  // namespace
 
-std::optional<std::string> Background::find_obstacle(const phy::PhyConfig& phy,
-                                                     const link::LinkConfig& config, int links,
-                                                     Duration duration) {
+std::optional<std::string> Background::find_obstacle(const nvswitch::LinkDesigns& designs, Duration duration) {
+  const int links = designs.topology.links();
+  for (int link = 0; link < links; ++link) {
+    // Trunks come last.
+    if (link > 0 && link < links - 1 && !designs.has_own_overrides(link)) continue;
+    const link::LinkConfig& config = designs.config_of(link);
   if (!config.arq.kind->replays) return "without ARQ a lost flit is no rate";
   if (!config.arq.kind->closed_form)
     return fmt::format("{} has no closed form for its rate", config.arq.kind->name);
   if (!config.arq.has_closed_form()) return config.arq.why_no_closed_form;
-  for (int link = 0; link < links; ++link) {
-    if (link > 0 && !has_own_overrides(phy, link)) continue;
-    const phy::PhyConfig own = phy.for_link(link);
+    const phy::PhyConfig own = designs.phy_of(link);
     const link::FrameFormat format(own, config.flit_bytes);
     if (auto too_large = analysis::FrameModel::find_obstacle(own, format)) return too_large;
     if (config.arq.timeout < link::LinkTiming(own, format, own.lanes).round_trip)
       return "the replay timer is shorter than the round trip";
   }
-  const Background background(phy, config, links);
+  const Background background(designs);
   double retrainings = 0;
   for (int link = 0; link < links; ++link) retrainings += background.retrainings_per_s(link);
   retrainings *= to_seconds(duration);
@@ -60,17 +56,18 @@ std::optional<std::string> Background::find_obstacle(const phy::PhyConfig& phy,
   return std::nullopt;
 }
 
-Background::Background(const phy::PhyConfig& phy, const link::LinkConfig& config, int links)
-    : retrain_time_(config.retrain_time) {
-  std::optional<std::size_t> common;
-  for (int link = 0; link < links; ++link) {
-    const bool is_common = !has_own_overrides(phy, link);
+Background::Background(const nvswitch::LinkDesigns& links)
+    : retrain_time_(links.link.retrain_time) {
+  std::array<std::optional<std::size_t>, 2> commons;
+  for (int link = 0; link < links.topology.links(); ++link) {
+    std::optional<std::size_t>& common = commons[links.is_trunk(link) ? 1 : 0];
+    const bool is_common = !links.has_own_overrides(link);
     kind_of_.push_back(is_common && common ? *common : kinds_.size());
     if (kind_of_.back() < kinds_.size()) continue;
     if (is_common) common = kinds_.size();
     Kind& kind = kinds_.emplace_back();
     for (int sender = 0; sender < kEnds; ++sender) {
-      const analysis::LinkDesign design = design_of(phy.for_link(link), config, sender);
+      const analysis::LinkDesign design = design_of(links.phy_of(link), links.config_of(link), sender);
       kind[sender] = {analysis::exact_rates({design.phy, design.link.flit_bytes}, design),
                       analysis::exact_figures(design)};
     }

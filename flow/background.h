@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "analysis/error_rates.h"
-#include "link/link_config.h"
+#include "switch/link_designs.h"
 
 namespace faultline::flow {
 
@@ -20,12 +20,10 @@ struct Noise {
 // The noise of the channel at flow fidelity, from the exact method.
 class Background {
  public:
-  Background(const phy::PhyConfig& phy, const link::LinkConfig& config, int links);
+  explicit Background(const nvswitch::LinkDesigns& links);
 
   // Why such links cannot run as flows for so long, if they cannot.
-  static std::optional<std::string> find_obstacle(const phy::PhyConfig& phy,
-                                                  const link::LinkConfig& config, int links,
-                                                  Duration duration);
+  static std::optional<std::string> find_obstacle(const nvswitch::LinkDesigns& links, Duration duration);
   // What the noise may do in that time that flows leave out.
   std::vector<std::string> omissions(Duration duration) const;
 

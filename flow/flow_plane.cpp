@@ -15,7 +15,7 @@ class FlowPlane final : public models::DataPlane {
   FlowPlane(const models::PlaneSetup& setup, Background background)
       : setup_(setup),
         background_(std::move(background)),
-        counts_(setup.routes.topology(), setup.links[0].setup(), background_, setup.ledger),
+        counts_(setup.links, background_, setup.ledger),
         network_(setup.routes.topology(), setup.rates, setup.scheduler) {
     for (int link = 0; link < std::ssize(setup.links); ++link) {
       const Noise noise = background_.noise(link);
@@ -33,7 +33,10 @@ class FlowPlane final : public models::DataPlane {
   workload::Network* network(std::size_t index) override { return &network_.network(index); }
   void faults_changed(int link) override { windows_[link].reconsider(); }
   void link_state_changed(int link) override { windows_[link].link_state_changed(); }
-  void give_up_on(int link) override { windows_[link].hand_over(); }
+  void give_up_on(int link) override {
+    windows_[link].hand_over();
+    suspects_.add_link(link);
+  }
   // What it held is missing until it is sent again, however soon its links are back.
   void switch_died(int node, const Cause& cause) override {
     for (const nvswitch::LinkEnd port : setup_.routes.topology().ports(node)) {
@@ -44,8 +47,15 @@ class FlowPlane final : public models::DataPlane {
     setup_.speed_changed(CauseSet(cause));
   }
 
+  void switch_started(int node) override {
+    for (const nvswitch::LinkEnd port : setup_.routes.topology().ports(node))
+      suspects_.add_link(port.link);
+  }
+
   void routes_changed(bool resends) override {
     if (!resends) return;
+    workload_->resend(suspects_);
+    suspects_.clear();
     for (const std::size_t way : std::exchange(awaiting_resend_, {}))
       setup_.rates.set_capacity(nvswitch::LinkEnd::at(way), capacities_[way]);
   }
@@ -105,6 +115,7 @@ class FlowPlane final : public models::DataPlane {
   std::deque<LinkWindow> windows_;
   std::vector<double> capacities_;  // As measured, by LinkEnd::index().
   std::set<std::size_t> awaiting_resend_;
+  nvswitch::SuspectFlows suspects_{setup_.routes.topology()};
   observe::LatencyHistogram no_latency_;
 };
 

@@ -29,18 +29,26 @@ Estimate pooled(const Estimate& seen, double share_seen, const Estimate& expecte
           one.high + other.high + extra};
 }
 
+std::uint64_t flits_in_a_replay(const models::Link& link, std::int64_t round_trip_flits) {
+  const link::ArqConfig& arq = link.setup().link.arq;
+  const bool goes_back =
+      arq.kind->closed_form->resends == link::ArqClosedForm::Resends::kAllFromTheLoss;
+  return goes_back
+             ? std::min<std::int64_t>(round_trip_flits + link.format().flits, arq.widest_window())
+             : 1;
+}
+
 }  // namespace
 
-PortCounts::PortCounts(const nvswitch::Topology& topology, const models::LinkSetup& setup,
-                       const Background& background, observe::Ledger& ledger)
-    : setup_(setup),
-      background_(background),
-      ledger_(&ledger),
-      format_(setup.phy, setup.link.flit_bytes) {
-  for (int way = 0; way < link::kEnds * topology.links(); ++way) {
-    const std::string receiver = topology.port_name(nvswitch::LinkEnd::at(way).far());
-    ways_.push_back({{setup.seed, receiver + "/counts"},
-                     std::vector<std::uint64_t>(format_.correctable() + 1)});
+PortCounts::PortCounts(const models::Fabric& links, const Background& background,
+                       observe::Ledger& ledger)
+    : links_(links), background_(background), ledger_(&ledger) {
+  for (const auto& link : links) {
+    const models::LinkSetup& setup = link->setup();
+    for (int sender = 0; sender < link::kEnds; ++sender) {
+      ways_.push_back({{setup.seed, setup.port_names[link::far_end(sender)] + "/counts"},
+                       std::vector<std::uint64_t>(link->format().correctable() + 1)});
+    }
   }
 }
 
@@ -50,17 +58,10 @@ PortCounts PortCounts::detached() const {
   return copy;
 }
 
-std::uint64_t PortCounts::flits_in_a_replay(std::int64_t round_trip_flits) const {
-  const link::ArqConfig& arq = setup_.link.arq;
-  const bool goes_back =
-      arq.kind->closed_form->resends == link::ArqClosedForm::Resends::kAllFromTheLoss;
-  return goes_back ? std::min<std::int64_t>(round_trip_flits + format_.flits, arq.widest_window())
-                   : 1;
-}
-
 void PortCounts::advance(int index, const SleepingLink& sleeper, std::span<const double> flits,
                          Instant now) {
   models::Link& link = sleeper.link();
+  const link::FrameFormat& format = link.format();
   for (int sender = 0; sender < link::kEnds; ++sender) {
     const std::size_t at = nvswitch::LinkEnd{index, sender}.index();
     Direction& way = ways_[at];
@@ -68,24 +69,24 @@ void PortCounts::advance(int index, const SleepingLink& sleeper, std::span<const
     const auto fresh = static_cast<double>(frames - std::exchange(way.frames, frames));
     const double carried = flits[at] - std::exchange(way.flits, flits[at]);
     if (fresh == 0) continue;
-    const double load = carried / (fresh * format_.flits);
+    const double load = carried / (fresh * format.flits);
     const analysis::ErrorRates& rates = background_.rates(index, sender);
     faults::ExpectedErrors from_faults = sleeper.expected_errors(sender, now);
     // A codeword that a fault has hit is drawn with that fault.
     const double hit =
         std::reduce(from_faults.codewords.begin(), from_faults.codewords.end()) -
         std::reduce(way.from_faults.codewords.begin(), way.from_faults.codewords.end());
-    const double codewords = fresh * format_.codewords;
+    const double codewords = fresh * format.codewords;
     const std::uint64_t bits =
-        draw_count(rates.raw_ber.estimate.value * codewords * format_.codeword_symbols *
-                       format_.symbol_bits * format_.sent_share(),
+        draw_count(rates.raw_ber.estimate.value * codewords * format.codeword_symbols *
+                       format.symbol_bits * format.sent_share(),
                    way.random);
     const std::uint64_t bits_before = way.bit_errors;
     const std::uint64_t failed_before = way.failed;
     way.bit_errors += bits;
     if (ledger_ != nullptr) {
       ledger_->charge(CauseSet(Cause{}), &observe::FaultCost::bit_errors, bits);
-      if (format_.has_inner && bits > 0)
+      if (format.has_inner && bits > 0)
         ledger_->act(CauseSet(Cause{}), Mechanism::kInnerCorrection);
       link.attribution().recent().errors.add(Cause{}, static_cast<double>(bits));
     }
@@ -119,7 +120,7 @@ void PortCounts::draw_noise(const analysis::ErrorRates& rates, double codewords,
   ledger_->act(noise, replays > 0 ? Mechanism::kNak : Mechanism::kDiscard);
   ledger_->charge(noise, &observe::FaultCost::codewords_failed, failed);
   ledger_->charge(noise, &observe::FaultCost::flits_replayed,
-                  replays * flits_in_a_replay(link.timing().round_trip_flits));
+                  replays * flits_in_a_replay(link, link.timing().round_trip_flits));
   link.attribution().recent().failures.add(Cause{}, static_cast<double>(failed));
 }
 
@@ -160,10 +161,12 @@ void PortCounts::add_to(nvswitch::LinkEnd receiver, observe::PortResult& port,
   const Direction& way = ways_[receiver.far().index()];
   peer.counters.flits_sent = port.counters.flits_accepted = std::llround(way.flits);
   if (way.frames == 0) return;
+  const models::Link& link = links_[receiver.link];
+  const link::FrameFormat& format = link.format();
   const analysis::ErrorRates& rates = background_.rates(receiver.link, receiver.far().end);
   const auto frames = static_cast<double>(port.frames + way.frames);
   const double share_seen = static_cast<double>(port.frames) / frames;
-  const double bits = frames * static_cast<double>(format_.symbols()) * format_.symbol_bits;
+  const double bits = frames * static_cast<double>(format.symbols()) * format.symbol_bits;
   // A codeword that fails has had little more than t wrong bits.
   const std::uint64_t failed_bits = way.histogram.size();
   port.raw_ber =
@@ -174,12 +177,12 @@ void PortCounts::add_to(nvswitch::LinkEnd receiver, observe::PortResult& port,
   port.bit_errors += way.bit_errors;
   port.counters.flits_discarded += way.failed;
   port.counters.naks_sent += way.replays;
-  port.crc_errors += setup_.link.crc.width > 0 ? way.failed : 0;
+  port.crc_errors += link.setup().link.crc.width > 0 ? way.failed : 0;
   peer.counters.replays += way.replays;
-  peer.counters.flits_replayed += way.replays * flits_in_a_replay(port.round_trip_flits);
-  if (!setup_.phy.fec) return;
+  peer.counters.flits_replayed += way.replays * flits_in_a_replay(link, port.round_trip_flits);
+  if (!link.setup().phy.fec) return;
   const std::uint64_t corrected = std::reduce(way.histogram.begin(), way.histogram.end());
-  const std::uint64_t all = std::max(way.frames * format_.codewords, corrected + way.failed);
+  const std::uint64_t all = std::max(way.frames * format.codewords, corrected + way.failed);
   std::ranges::transform(port.fec_histogram, way.histogram, port.fec_histogram.begin(),
                          std::plus{});
   port.fec_histogram[0] += all - corrected - way.failed;

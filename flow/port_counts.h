@@ -6,7 +6,7 @@
 #include "faults/expected_errors.h"
 #include "flow/background.h"
 #include "flow/sleeping_link.h"
-#include "switch/topology.h"
+#include "systemc_models/fabric.h"
 
 namespace faultline::flow {
 
@@ -14,9 +14,7 @@ namespace faultline::flow {
 // from lasting faults.
 class PortCounts {
  public:
-  // `setup` is that of any link.
-  PortCounts(const nvswitch::Topology& topology, const models::LinkSetup& setup,
-             const Background& background, observe::Ledger& ledger);
+  PortCounts(const models::Fabric& links, const Background& background, observe::Ledger& ledger);
 
   // A copy whose draws leave no trace, for a look between samples.
   PortCounts detached() const;
@@ -47,12 +45,10 @@ class PortCounts {
   void draw_fault_errors(const analysis::ErrorRates& rates,
                          const faults::ExpectedErrors& from_faults, models::Link& link,
                          int receiver, double load, Direction& way);
-  std::uint64_t flits_in_a_replay(std::int64_t round_trip_flits) const;
 
-  const models::LinkSetup& setup_;
+  const models::Fabric& links_;
   const Background& background_;
   observe::Ledger* ledger_;  // Null when it is detached.
-  link::FrameFormat format_;
   std::deque<Direction> ways_;  // By the sender's LinkEnd::index().
 };
 

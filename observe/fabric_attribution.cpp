@@ -59,7 +59,8 @@ void FabricAttribution::manager_acted(EventKind kind, int link) {
   ledger_.note(causes, {kind, scheduler_.now(), links_[link]->name_of(0)});
   changed_.add(causes);
   if (kind != EventKind::kContained) return;
-  contained_.add(causes);
+  // Under an admin state, the drain was the answer.
+  if (!manager_.is_in_admin_state(link)) contained_.add(causes);
   unanswered_switches_ = without(unanswered_switches_, causes);
 }
 

@@ -4,21 +4,22 @@
 
 namespace faultline::observe {
 
-WireChecker::WireChecker(const nvswitch::Topology& topology, const link::LinkConfig& config)
-    : topology_(topology), config_(config), ways_(2 * static_cast<std::size_t>(topology.links())) {}
+WireChecker::WireChecker(const nvswitch::LinkDesigns& links)
+    : links_(links), ways_(2 * static_cast<std::size_t>(links.topology.links())) {}
 
 void WireChecker::report(std::optional<std::string>& first, nvswitch::LinkEnd port, Instant now,
                          const std::string& what) const {
   if (!first)
-    first = fmt::format("at {}, {} {}", describe(now - kStart), topology_.port_name(port), what);
+    first = fmt::format("at {}, {} {}", describe(now - kStart), links_.topology.port_name(port), what);
 }
 
 void WireChecker::sent(const End& side, const link::Frame& frame, Instant start, Instant /*done*/) {
   const nvswitch::LinkEnd from{side.link, side.end};
   Way& way = ways_[from.index()];
   way.port = &side.port;
+  const link::LinkConfig& config = links_.config_of(side.link);
   // Without ARQ, flits that are lost give their credits back only later.
-  if (!config_.arq.kind->replays) return;
+  if (!config.arq.kind->replays) return;
   for (const link::Slot& slot : frame.slots) {
     if (slot.flit.link.kind != link::FlitKind::kData ||
         slot.number != way.first_unaccepted + way.channels.size())
@@ -32,21 +33,22 @@ void WireChecker::sent(const End& side, const link::Frame& frame, Instant start,
     --way.under_way[way.channels.front()];
     ++way.first_unaccepted;
   }
-  if (std::cmp_greater(way.channels.size(), config_.arq.buffer_flits))
+  if (std::cmp_greater(way.channels.size(), config.arq.buffer_flits))
     report(buffer_violation_, from, start,
            fmt::format("has {} flits under way, and a replay buffer of {}", way.channels.size(),
-                       config_.arq.buffer_flits));
+                       config.arq.buffer_flits));
   check_credits(from, start);
 }
 
 // Each place in a receive buffer is taken, promised to a flit under way, or free.
 void WireChecker::check_credits(nvswitch::LinkEnd from, Instant now) {
   Way& way = ways_[from.index()];
+  const link::LinkConfig& config = links_.config_of(from.link);
   const link::Port& peer = *ways_[from.far().index()].port;
-  for (int channel = 0; channel < config_.virtual_channels; ++channel) {
+  for (int channel = 0; channel < config.virtual_channels; ++channel) {
     const link::ChannelState sender = way.port->channel(channel);
     const link::ChannelState receiver = peer.channel(channel);
-    const int free = config_.credit_flits - receiver.fill - way.under_way[channel];
+    const int free = config.credit_flits - receiver.fill - way.under_way[channel];
     const int held = static_cast<std::int16_t>(sender.limit - sender.sent);
     const int offered = static_cast<std::int16_t>(receiver.offered - sender.sent);
     if (held < 0 || held > free || offered != free)
@@ -73,8 +75,8 @@ void WireChecker::state_changed(int link, link::LinkState state, int /*lanes*/, 
 void WireChecker::note_free_credits() {
   for (std::size_t at = 0; at < ways_.size(); ++at) {
     const link::Port* peer = ways_[nvswitch::LinkEnd::at(at).far().index()].port;
-    if (peer == nullptr || !config_.arq.kind->replays) continue;
-    for (int channel = 0; channel < config_.virtual_channels; ++channel)
+    if (peer == nullptr || !links_.link.arq.kind->replays) continue;
+    for (int channel = 0; channel < links_.link.virtual_channels; ++channel)
       ways_[at].limit_owed[channel] = peer->channel(channel).offered;
   }
 }

@@ -5,7 +5,7 @@
 
 #include "core/ring.h"
 #include "link/link_observer.h"
-#include "switch/topology.h"
+#include "switch/link_designs.h"
 
 namespace faultline::observe {
 
@@ -13,7 +13,7 @@ namespace faultline::observe {
 // buffers to them after every frame.
 class WireChecker final : public link::LinkObserver {
  public:
-  WireChecker(const nvswitch::Topology& topology, const link::LinkConfig& config);
+  explicit WireChecker(const nvswitch::LinkDesigns& links);
 
   void sent(const End& side, const link::Frame& frame, Instant start, Instant done) override;
   void received(const End& side, const Arrival& arrival) override;
@@ -43,8 +43,7 @@ class WireChecker final : public link::LinkObserver {
   void report(std::optional<std::string>& first, nvswitch::LinkEnd port, Instant now,
               const std::string& what) const;
 
-  const nvswitch::Topology& topology_;
-  const link::LinkConfig& config_;
+  nvswitch::LinkDesigns links_;
   std::vector<Way> ways_;  // By LinkEnd::index().
   std::optional<std::string> credit_violation_;
   std::optional<std::string> buffer_violation_;

@@ -23,7 +23,7 @@ Bench::Bench(const Scenario& scenario, const Extensions& extensions)
       kernel_(extensions.is_hosted ? nullptr : std::make_unique<models::Kernel>()),
       timers_("timers", extensions.is_hosted),
       fabric_(
-          topology_,
+          scenario.designs(),
           {.phy = scenario.phy,
            .link = scenario.link,
            .fidelity = scenario.fidelity,
@@ -37,11 +37,11 @@ Bench::Bench(const Scenario& scenario, const Extensions& extensions)
       control_(scenario, extensions, fabric_, timers_, ledger_,
                [this](EventKind kind) { faults_.announce(kind, timers_.now()); }),
       rates_(control_.manager().routes(),
-             workload::link_rates(scenario.phy, scenario.link, topology_)),
+             scenario.link_rates()),
       faults_(
           topology_, fabric_, timers_, ledger_, {scenario.seed, kStart + scenario.duration},
           {[this](int link) { plane_->faults_changed(link); },
-           [this](const faults::Fault& fault, const Cause& cause) { fail_node(fault, cause); }}) {
+           [this](const faults::Fault& fault, const Cause& cause) { fail_part(fault, cause); }}) {
   for (const auto& link : fabric_) {
     if (extensions.observes_links) link->observe();
     for (link::LinkObserver* observer : extensions.observers) link->observe(*observer);
@@ -67,7 +67,7 @@ std::vector<bool> Bench::links_that_never_run(const Extensions& extensions) cons
   for (int link = 0; link < topology_.links(); ++link)
     never_run[link] = background_->noise(link).retrainings_per_s == 0;
   for (const faults::Fault& fault : scenario_.faults) {
-    for (const nvswitch::LinkEnd port : FabricFaults::ports_hit(topology_, fault))
+    for (const nvswitch::LinkEnd port : ports_hit(topology_, fault))
       never_run[port.link] = false;
   }
   return never_run;
@@ -120,9 +120,9 @@ Simulation::Deliveries Bench::deliveries() {
 // On a bare link a GPU has nothing but its port, so its death is the link's.
 void Bench::add_fault(const faults::Fault& fault) {
   faults::Fault added = fault;
-  if (is_bare_ && fault.node) {
-    added.end = topology_.ports(*fault.node).front().end;
-    added.node.reset();
+  if (is_bare_ && fault.part) {
+    added.end = topology_.ports(fault.part->nodes.front()).front().end;
+    added.part.reset();
   }
   faults_.add(added);
 }
@@ -170,7 +170,7 @@ RunResult Bench::finish() {
   }
   for (const auto& [gpu, causes] : lost_ranks_)
     ledger_.act(causes, control_.is_alive(gpu) ? Mechanism::kRankLost : Mechanism::kNoGpus);
-  control_.attribution().finish(is_stranded && lost_ranks_.empty());
+  control_.finish(is_stranded && lost_ranks_.empty());
   for (const auto& link : fabric_) link->finish(now(), is_stuck_);
   const models::DataPlane::Outcome outcome = plane_->finish();
 
@@ -202,11 +202,13 @@ void Bench::start_collective() {
 
 // A GPU's memory does not outlive it, however soon it is back, and its part of the data is in
 // there. The others then wait for ever, since a lone collective has nobody to start it again.
-void Bench::fail_node(const faults::Fault& fault, const Cause& cause) {
-  control_.node_failed(fault, cause);
-  if (!scenario_.collective || *fault.node >= std::ssize(scenario_.collective->gpus)) return;
-  lost_ranks_[*fault.node].add(cause);
-  plane_->network(0)->abort();
+void Bench::fail_part(const faults::Fault& fault, const Cause& cause) {
+  control_.part_failed(fault, cause);
+  for (const int node : fault.part->nodes) {
+    if (!scenario_.collective || node >= std::ssize(scenario_.collective->gpus)) continue;
+    lost_ranks_[node].add(cause);
+    plane_->network(0)->abort();
+  }
 }
 
 // A fabric's period grows with the run, or a run of days would spend its time here.

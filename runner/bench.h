@@ -53,7 +53,7 @@ class Bench {
   void link_acted(int link, EventKind kind, Instant at);
   void wake_links();
   void start_collective();
-  void fail_node(const faults::Fault& fault, const Cause& cause);
+  void fail_part(const faults::Fault& fault, const Cause& cause);
   void watch();
   std::string describe_stall();
 

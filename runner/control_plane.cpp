@@ -39,6 +39,7 @@ ControlPlane::ControlPlane(const Scenario& scenario, const Extensions& extension
                    scheduler, ledger),
       hooks_(extensions.hooks),
       hears_of_links_(!hooks_.empty() || !scenario.rules.empty() || !scenario.answers.empty()),
+      ledger_(ledger),
       link_rates_(topology_.links(), 1),
       deaths_(topology_.gpus()) {
   if (!scenario.answers.empty()) hooks_.push_back(workload::make_script(scenario.answers));
@@ -51,13 +52,29 @@ void ControlPlane::attach(models::DataPlane& plane, workload::RateModel& rates,
   plane_ = &plane;
   rates_ = &rates;
   job_ = job;
-  if (job != nullptr) attribution_.watch_job([job] { return job->gpus(); });
+  if (job == nullptr) return;
+  attribution_.watch_job([job] { return job->gpus(); });
+  nics_.emplace(topology_, *job, rates, scheduler_, ledger_,
+                NicFaults::Listener{[this](int gpu, int other) {
+                                      return is_alive(other) && manager_.routes().reaches(gpu, other);
+                                    },
+                                    [this](const CauseSet& causes) { speed_changed(causes); }});
+}
+
+void ControlPlane::finish(bool is_stranded) {
+  attribution_.finish(is_stranded);
+  if (nics_) nics_->finish();
+}
+
+CauseSet ControlPlane::causes_of_loss(int gpu) {
+  return is_alive(gpu) && nics_->cuts_off(gpu) ? nics_->hand_to_job(gpu)
+                                               : attribution_.hand_to_job(gpu);
 }
 
 std::vector<bool> ControlPlane::usable_gpus() {
   std::vector<bool> usable = manager_.usable_gpus(job_->gpus());
   for (const auto& [link, gpu] : excluded_gpus_) usable[gpu] = false;
-  for (int gpu = 0; gpu < topology_.gpus(); ++gpu) usable[gpu] = usable[gpu] && is_alive(gpu);
+  for (int gpu = 0; gpu < topology_.gpus(); ++gpu) usable[gpu] = usable[gpu] && is_alive(gpu) && !nics_->cuts_off(gpu);
   return usable;
 }
 
@@ -86,16 +103,20 @@ void ControlPlane::manager_acted(EventKind kind, int link) {
   if (kind == EventKind::kRestored) plane_->take_back(link);
   if (kind != EventKind::kContained) return;
   plane_->give_up_on(link);
-  may_have_lost_flits_ = true;
+  may_have_lost_flits_ =
+      may_have_lost_flits_ || (!pulled_empty_.contains(topology_.address({link, 0}).node) &&
+                               !pulled_empty_.contains(topology_.address({link, 1}).node));
   raise_later({.kind = HookEvent::Kind::kLinkContained, .link = link}, {},
               attribution_.causes_heard(link));
 }
 
 void ControlPlane::rerouted() {
   const bool resends = std::exchange(may_have_lost_flits_, false);
+  if (manager_.routes().needs_drained_links()) pulled_empty_.clear();
   rates_->routes_changed();
   plane_->routes_changed(resends);
   speed_changed(attribution_.rerouted());
+  if (nics_) nics_->review();
   if (resends) announce_(EventKind::kRerouted);
 }
 
@@ -121,7 +142,7 @@ void ControlPlane::raise_alert(int link, const std::string& rule, const CauseSet
 }
 
 void ControlPlane::raise_later(HookEvent event, Duration delay, const CauseSet& causes) {
-  if (!hears_of_links_) return;
+  if (!hears_of_links_ || manager_.is_in_admin_state(*event.link)) return;
   for (const int end : {1, 0}) {
     const int node = topology_.address({*event.link, end}).node;
     if (topology_.is_gpu(node)) event.gpu = node;
@@ -182,17 +203,38 @@ void ControlPlane::drain(const workload::Drain& drain, const CauseSet& causes,
   manager_.drain(drain.links, drain.duration);
 }
 
-void ControlPlane::node_failed(const faults::Fault& fault, const Cause& cause) {
-  const int node = *fault.node;
-  if (const auto* service = std::get_if<faults::Service>(&fault.effect)) {
-    workload::Drain all{{}, service->duration};
-    for (const nvswitch::LinkEnd port : topology_.ports(node)) all.links.push_back(port.link);
-    drain(all, CauseSet(cause), topology_.node_name(node));
-  } else if (topology_.is_gpu(node)) {
-    kill_gpu(node, cause, std::get<faults::DeadLanes>(fault.effect).duration);
+void ControlPlane::part_failed(const faults::Fault& fault, const Cause& cause) {
+  if (const auto* given = std::get_if<faults::Service>(&fault.effect)) {
+    service(*fault.part, *given, cause);
+  } else if (const auto* nic = std::get_if<faults::SlowNic>(&fault.effect)) {
+    nics_->add(*nic, cause);
   } else {
-    kill_switch(node, cause, std::get<faults::DeadLanes>(fault.effect).duration);
+    for (const int node : fault.part->nodes) {
+      const Duration duration = std::get<faults::DeadLanes>(fault.effect).duration;
+      if (topology_.is_gpu(node)) kill_gpu(node, cause, duration);
+      if (topology_.forwards(node)) kill_switch(node, cause, duration);
+    }
   }
+}
+
+void ControlPlane::service(const faults::Part& part, const faults::Service& service,
+                           const Cause& cause) {
+  const std::vector<int> links = links_of(topology_, part);
+  if (!service.pull) {
+    drain({links, service.duration}, CauseSet(cause), part.name);
+    return;
+  }
+  attribution_.draining(CauseSet(cause), part.name, links.size());
+  scheduler_.after(service.duration, [this, cause] { attribution_.drain_ended(CauseSet(cause)); });
+  manager_.take_out_of_service(links, service.duration);
+  scheduler_.after(service.pull->after, [this, part, cause, out = service.pull->duration] {
+    ledger_.note(CauseSet(cause), {EventKind::kPulled, scheduler_.now(), part.name});
+    for (const int node : part.nodes) {
+      if (!manager_.routes().needs_drained_links() && plane_->is_empty(node))
+        pulled_empty_.insert(node);
+      cut_power(node, cause, out);
+    }
+  });
 }
 
 void ControlPlane::kill_gpu(int gpu, const Cause& cause, Duration duration) {
@@ -200,6 +242,7 @@ void ControlPlane::kill_gpu(int gpu, const Cause& cause, Duration duration) {
   manager_.gpu_changed(gpu, false);
   attribution_.gpu_died(gpu, cause);
   if (job_ != nullptr) job_->gpu_died(gpu, cause);
+  if (nics_) nics_->review();
   scheduler_.after(duration, [this, gpu] {
     if (--deaths_[gpu] > 0) return;
     manager_.gpu_changed(gpu, true);
@@ -209,11 +252,17 @@ void ControlPlane::kill_gpu(int gpu, const Cause& cause, Duration duration) {
 }
 
 void ControlPlane::kill_switch(int node, const Cause& cause, Duration duration) {
-  plane_->switch_died(node, cause);
   attribution_.switch_died(cause);
+  cut_power(node, cause, duration);
+}
+
+void ControlPlane::cut_power(int node, const Cause& cause, Duration duration) {
+  plane_->switch_died(node, cause);
   // When it starts up it asks the manager for its routes, and what it held is then sent again.
-  scheduler_.at(later(later(scheduler_.now(), duration), reaction_time_), [this, cause] {
+  scheduler_.at(later(later(scheduler_.now(), duration), reaction_time_), [this, node, cause] {
     attribution_.switch_started(cause);
+    if (pulled_empty_.erase(node) > 0) return;
+    plane_->switch_started(node);
     may_have_lost_flits_ = true;
     manager_.publish_soon();
   });

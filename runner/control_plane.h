@@ -1,6 +1,9 @@
 #pragma once
 
+#include <set>
+
 #include "observe/fabric_attribution.h"
+#include "runner/nic_faults.h"
 #include "runner/simulation.h"
 #include "systemc_models/data_plane.h"
 #include "workload/job/job.h"
@@ -19,11 +22,12 @@ class ControlPlane final : public workload::JobHost {
   void attach(models::DataPlane& plane, workload::RateModel& rates, workload::Job* job);
 
   const nvswitch::FabricManager& manager() const { return manager_; }
-  observe::FabricAttribution& attribution() { return attribution_; }
+  // Before the links finish. With `is_stranded`, the workload cannot go on.
+  void finish(bool is_stranded);
 
   void link_state_changed(int link);
   void raise_alert(int link, const std::string& rule, const CauseSet& causes);
-  void node_failed(const faults::Fault& fault, const Cause& cause);
+  void part_failed(const faults::Fault& fault, const Cause& cause);
   // Once for all that changes at one time.
   void speed_changed(const CauseSet& causes);
 
@@ -32,7 +36,7 @@ class ControlPlane final : public workload::JobHost {
   bool is_alive(int gpu) const override { return deaths_[gpu] == 0; }
   void restart_job(const CauseSet& causes) override;
   CauseSet causes_of_stall() override { return attribution_.causes_of_stall(); }
-  CauseSet causes_of_loss(int gpu) override { return attribution_.hand_to_job(gpu); }
+  CauseSet causes_of_loss(int gpu) override;
   void announce(EventKind kind) override { announce_(kind); }
 
  private:
@@ -44,6 +48,8 @@ class ControlPlane final : public workload::JobHost {
   void exclude_gpu(int link, int gpu, const CauseSet& causes);
   void kill_gpu(int gpu, const Cause& cause, Duration duration);
   void kill_switch(int node, const Cause& cause, Duration duration);
+  void cut_power(int node, const Cause& cause, Duration duration);
+  void service(const faults::Part& part, const faults::Service& service, const Cause& cause);
 
   const nvswitch::Topology& topology_;
   Duration reaction_time_;
@@ -58,11 +64,14 @@ class ControlPlane final : public workload::JobHost {
   models::DataPlane* plane_ = nullptr;
   workload::RateModel* rates_ = nullptr;
   workload::Job* job_ = nullptr;
+  std::optional<NicFaults> nics_;  // With a job.
+  observe::Ledger& ledger_;
 
   std::vector<double> link_rates_;
   std::vector<int> deaths_;           // By GPU: those that have not ended.
   std::map<int, int> excluded_gpus_;  // By link: the GPU that a hook left out on its account.
   bool may_have_lost_flits_ = false;
+  std::set<int> pulled_empty_;  // Switches that lost nothing, and have had no traffic since.
   std::optional<CauseSet> slowing_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <set>
 
 #include "faults/fault_schedule.h"
@@ -12,23 +13,19 @@ class FabricFaults {
  public:
   struct Listener {
     std::function<void(int link)> link_faults_changed;
-    // Each occurrence of a fault of a whole GPU or switch.
-    std::function<void(const faults::Fault& fault, const Cause& cause)> node_failed;
+    // Each occurrence of a fault of a part.
+    std::function<void(const faults::Fault& fault, const Cause& cause)> part_failed;
   };
 
   FabricFaults(const nvswitch::Topology& topology, models::Fabric& links, Scheduler& scheduler,
                observe::Ledger& ledger, faults::FaultSchedule schedule, Listener listener);
-
-  // One end of each link whose wires it damages.
-  static std::vector<nvswitch::LinkEnd> ports_hit(const nvswitch::Topology& topology,
-                                                  const faults::Fault& fault);
 
   void add(const faults::Fault& fault);
   void announce(EventKind kind, Instant at);
 
   // Whether nothing that could end a stall has started or ended since then, or will.
   bool settled_since(Instant since) const;
-  // Also those of links that are up, and drains.
+  // Also those of links that are up, and of drains and NICs.
   bool all_settled_since(Instant since) const;
 
  private:
@@ -40,8 +37,8 @@ class FabricFaults {
   faults::FaultSchedule schedule_;
   Listener listener_;
   Alarm alarm_;
-  Instant last_drain_end_ = kStart;
-  std::vector<std::pair<faults::Fault, FaultId>> node_faults_;
+  Instant last_end_ = kStart;  // Of the faults that no link sees.
+  std::deque<std::pair<faults::Fault, FaultId>> part_faults_;
   std::set<EventKind> awaited_;
   std::set<int> awaiting_links_;
 };

@@ -54,26 +54,31 @@ std::optional<std::string> check_record(const observe::FaultRecord& fault) {
 }
 
 // Whether nothing but a fault can make the link act.
-bool is_quiet_by_itself(const Scenario& scenario) {
-  const phy::PhyConfig& phy = scenario.phy;
-  const link::FrameFormat format(phy, scenario.link.flit_bytes);
+bool is_quiet_by_itself(const phy::PhyConfig& phy, const link::LinkConfig& link) {
+  const link::FrameFormat format(phy, link.flit_bytes);
   const auto has_noise = [](const phy::LaneOverride& lane) { return lane.channel.has_value(); };
   return phy::bit_error_ratio(phy.channel, false) == 0 && phy.behind_inner().empty() &&
          !phy.common && std::ranges::none_of(phy.overrides, has_noise) &&
-         (scenario.link.arq.timeout_flits > 0
-              ? scenario.link.arq.has_closed_form()
-              : scenario.link.arq.timeout >=
+         (link.arq.timeout_flits > 0
+              ? link.arq.has_closed_form()
+              : link.arq.timeout >=
                     link::default_timeout(
                         {phy, format, phy.lanes},
-                        link::LinkTiming::at_worst(phy, format, scenario.link.min_lanes),
-                        scenario.link.arq.ack_every));
+                        link::LinkTiming::at_worst(phy, format, link.min_lanes),
+                        link.arq.ack_every));
+}
+
+bool is_quiet_by_itself(const Scenario& scenario) {
+  const auto& trunk = scenario.trunk;
+  return is_quiet_by_itself(scenario.phy, scenario.link) &&
+         (!trunk || is_quiet_by_itself(trunk->phy, trunk->link));
 }
 
 }  // namespace
 
 Invariants::Invariants(const Scenario& scenario)
     : scenario_(scenario),
-      wire_(scenario.topology, scenario.link),
+      wire_(scenario.designs()),
       calm_start_(kStart + scenario.duration / 4 * 3) {}
 
 Invariants::Snapshot Invariants::snapshot(Bench& bench) const {

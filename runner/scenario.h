@@ -10,6 +10,7 @@
 #include "switch/crossbar.h"
 #include "switch/fabric_manager.h"
 #include "switch/health.h"
+#include "switch/link_designs.h"
 #include "workload/answers.h"
 #include "workload/hooks.h"
 #include "workload/traffic.h"
@@ -69,6 +70,7 @@ struct Scenario {
   nvswitch::Topology topology = nvswitch::Topology::point_to_point();
   phy::PhyConfig phy;
   link::LinkConfig link;
+  std::optional<nvswitch::TrunkDesign> trunk;
   nvswitch::SwitchConfig switches;
   nvswitch::FabricConfig fabric{.reroute = false};
   workload::CollectiveSoftware collectives;
@@ -83,6 +85,8 @@ struct Scenario {
   std::vector<faults::Fault> faults;
   Expectations expect;
 
+  nvswitch::LinkDesigns designs() const { return {topology, phy, link, trunk}; }
+  workload::LinkRates link_rates() const { return workload::link_rates(designs(), switches); }
   // Whether an override makes one link of several differ from the rest.
   bool singles_out_links() const;
   // Those of the GPUs that the workload sends from.
@@ -100,6 +104,11 @@ struct Scenario {
     return topology.links() == 1 && has_traffic() && fidelity != link::Fidelity::kFlow;
   }
 };
+
+std::vector<int> links_of(const nvswitch::Topology& topology, const faults::Part& part);
+// One end of each link whose wires the fault damages.
+std::vector<nvswitch::LinkEnd> ports_hit(const nvswitch::Topology& topology,
+                                         const faults::Fault& fault);
 
 // Twice as long as the slowest recovery that the link's settings allow, in whole milliseconds.
 Duration default_watchdog(const Scenario& scenario);

@@ -22,6 +22,7 @@ Scenario undisturbed(Scenario scenario) {
   scenario.faults.clear();
   scenario.monitor.reset();
   scenario.phy.remove_noise();
+  if (scenario.trunk) scenario.trunk->phy.remove_noise();
   return scenario;
 }
 

@@ -8,6 +8,12 @@ namespace faultline::nvswitch {
 
 using link::LinkState;
 
+bool FlapCount::is_one_too_many(const FabricConfig& config, Seconds now) {
+  times_.push_back(now);
+  times_.erase(times_.begin(), std::ranges::lower_bound(times_, now - Seconds(config.flap_window)));
+  return std::ssize(times_) >= config.flap_limit;
+}
+
 FabricManager::FabricManager(const Topology& topology, const FabricConfig& config,
                              Scheduler& scheduler, Listener listener)
     : topology_(topology),
@@ -82,21 +88,28 @@ void FabricManager::contain(int link) {
   views_[link].rate = 0;
   listener_.acted(EventKind::kContained, link);
   publish_soon();
-  record.failures.push_back(now);
-  while (now - record.failures.front() > config_.flap_window) record.failures.pop_front();
-  if (std::ssize(record.failures) < config_.flap_limit) return;
+  if (is_in_admin_state(link) || !record.flaps.is_one_too_many(config_, now - kStart)) return;
   record.held_until = later(now, config_.hold_down);
   listener_.acted(EventKind::kHeldDown, link);
   set_timer(record.held_until, [this, link] { review(link); });
 }
 
+void FabricManager::count_drain(const std::vector<int>& links, int by) {
+  for (const int link : links) views_[link].is_drained = (links_[link].drains += by) > 0;
+  publish_soon();
+}
+
 void FabricManager::drain(const std::vector<int>& links, Duration duration) {
-  const auto change = [this, links](int by) {
-    for (const int link : links) views_[link].is_drained = (links_[link].drains += by) > 0;
-    publish_soon();
-  };
-  change(1);
-  set_timer(later(scheduler_.now(), duration), [change] { change(-1); });
+  count_drain(links, 1);
+  set_timer(later(scheduler_.now(), duration), [this, links] { count_drain(links, -1); });
+}
+
+void FabricManager::take_out_of_service(const std::vector<int>& links, Duration duration) {
+  drain(links, duration);
+  for (const int link : links) ++links_[link].services;
+  set_timer(later(scheduler_.now(), duration), [this, links] {
+    for (const int link : links) --links_[link].services;
+  });
 }
 
 void FabricManager::publish_soon() {
@@ -110,13 +123,34 @@ void FabricManager::publish_soon() {
 }
 
 // A link that is about to be contained blocks nothing for long.
-bool FabricManager::is_blocked(int node, int gpu) const {
+bool FabricManager::is_blocked(int node, int gpu, std::vector<std::optional<bool>>& known) const {
+  if (node == gpu || known[node]) return known[node].value_or(false);
   const std::span<const Hop> hops = routes_.hops(node, gpu);
   const auto blocks = [&](const Hop& hop) {
-    return is_down(hop.via.link) || is_blocked(hop.peer, gpu);
+    return is_down(hop.via.link) || is_blocked(hop.peer, gpu, known);
   };
-  return node != gpu && (config_.reroute ? std::ranges::all_of(hops, blocks)
-                                         : hops.empty() || std::ranges::any_of(hops, blocks));
+  return known[node].emplace(config_.reroute ? std::ranges::all_of(hops, blocks)
+                                             : hops.empty() || std::ranges::any_of(hops, blocks));
+}
+
+// For each living GPU, the living ones that it cannot reach, or that cannot reach it.
+std::vector<std::vector<int>> FabricManager::find_cut_offs() const {
+  const int gpus = topology_.gpus();
+  std::vector<std::vector<int>> cut_off_from(gpus);
+  std::vector<std::optional<bool>> known;
+  for (int to = 0; to < gpus; ++to) {
+    known.assign(topology_.nodes(), std::nullopt);
+    for (int from = 0; from < gpus && alive_[to]; ++from) {
+      if (!alive_[from] || !is_blocked(from, to, known)) continue;
+      cut_off_from[from].push_back(to);
+      cut_off_from[to].push_back(from);
+    }
+  }
+  for (std::vector<int>& others : cut_off_from) {
+    std::ranges::sort(others);
+    others.erase(std::ranges::unique(others).begin(), others.end());
+  }
+  return cut_off_from;
 }
 
 // Leaves out the GPU that is cut off from the most others, until none is. One in use goes only for
@@ -126,29 +160,31 @@ const std::vector<bool>& FabricManager::usable_gpus(const std::vector<int>& in_u
   in_use_ = in_use;
   const int gpus = topology_.gpus();
   usable_ = alive_;
-  std::vector<std::vector<int>> cut_off_from(gpus);
-  for (int one = 0; one < gpus; ++one) {
-    for (int other = 0; other < gpus; ++other) {
-      if (alive_[one] && alive_[other] && (is_blocked(one, other) || is_blocked(other, one)))
-        cut_off_from[one].push_back(other);
-    }
-  }
+  const std::vector<std::vector<int>> cut_off_from = find_cut_offs();
   std::vector<bool> is_used(gpus);
   for (const int gpu : in_use) is_used[gpu] = true;
+  // Of the usable GPUs that each is cut off from: all, and those in use.
+  std::vector<int> others(gpus);
+  std::vector<int> used(gpus);
+  const auto count = [&](int gpu, int by) {
+    for (const int other : cut_off_from[gpu]) {
+      others[other] += by;
+      used[other] += is_used[gpu] ? by : 0;
+    }
+  };
+  for (int gpu = 0; gpu < gpus; ++gpu) count(gpu, 1);
   const auto rank_of = [&](int gpu) {
-    const std::vector<int>& others = cut_off_from[gpu];
-    const auto used = std::ranges::count_if(others, [&](int other) { return is_used[other]; });
-    return std::tuple(is_used[gpu] ? used : 0, !is_used[gpu] && !others.empty(), others.size());
+    const int all = usable_[gpu] ? others[gpu] : 0;
+    return std::tuple(is_used[gpu] && all > 0 ? used[gpu] : 0, !is_used[gpu] && all > 0, all);
   };
   for (bool has_lost_one = in_use.empty();;) {
     const int gpu = std::ranges::max(std::views::iota(0, gpus), {}, rank_of);
-    if (cut_off_from[gpu].empty()) return usable_;
+    if (!usable_[gpu] || others[gpu] == 0) return usable_;
     usable_[gpu] = false;
     has_lost_one = has_lost_one || is_used[gpu];
     if (has_lost_one && std::ranges::count(usable_, true) == 1)
       return usable_ = std::vector<bool>(gpus);
-    cut_off_from[gpu].clear();
-    for (std::vector<int>& others : cut_off_from) std::erase(others, gpu);
+    count(gpu, -1);
   }
 }
 

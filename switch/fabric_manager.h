@@ -1,7 +1,7 @@
 #pragma once
 
-#include <deque>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "core/event.h"
@@ -20,6 +20,15 @@ struct FabricConfig {
   int flap_limit = 3;
   Duration flap_window{};
   Duration hold_down{};
+};
+
+// Tells when a part has been contained too often, and must be held down.
+class FlapCount {
+ public:
+  bool is_one_too_many(const FabricConfig& config, Seconds now);
+
+ private:
+  std::vector<Seconds> times_;
 };
 
 // Keeps the routes. All that it knows is what ports and GPUs report, `reaction_time` late.
@@ -45,9 +54,14 @@ class FabricManager {
   void publish_soon();
   // New traffic avoids these links, and what is on them still arrives.
   void drain(const std::vector<int>& links, Duration duration);
+  // For those who keep the time themselves: 1 begins a drain, and -1 ends it.
+  void count_drain(const std::vector<int>& links, int by);
+  // The same as a drain, but the operator has said that they will go down. That is then no failure.
+  void take_out_of_service(const std::vector<int>& links, Duration duration);
 
   const Routes& routes() const { return routes_; }
   bool is_drained(int link) const { return links_[link].drains > 0; }
+  bool is_in_admin_state(int link) const { return links_[link].services > 0; }
   bool is_contained(int link) const { return links_[link].is_contained; }
   // Whether it still has something to do.
   bool is_busy() const { return timers_ > 0; }
@@ -63,7 +77,8 @@ class FabricManager {
     double rate = 1;
     bool is_contained = false;
     int drains = 0;
-    std::deque<Instant> failures;
+    int services = 0;
+    FlapCount flaps;
     Instant held_until = kStart;
   };
 
@@ -72,7 +87,9 @@ class FabricManager {
   bool is_down(int link) const { return links_[link].state == link::LinkState::kDown; }
   void review(int link);
   void contain(int link);
-  bool is_blocked(int node, int gpu) const;
+  // `known` has the answers for this GPU so far, by node.
+  bool is_blocked(int node, int gpu, std::vector<std::optional<bool>>& known) const;
+  std::vector<std::vector<int>> find_cut_offs() const;
   bool has_partition() const;
 
   const Topology& topology_;

@@ -22,7 +22,7 @@ std::optional<Packet> Reducer::add(const Packet& part, std::size_t members) {
   const Flow& flow = part.id.flow;
   const auto entry = sums_.try_emplace({part.id.sequence, flow.destination}).first;
   Sum& sum = entry->second;
-  if (flow.source >= kMaxGpus || sum.parts[flow.source]) return std::nullopt;
+  if (flow.source >= kMaxAddressedGpus || sum.parts[flow.source]) return std::nullopt;
   sum.parts[flow.source] = true;
   sum.payload = add_payloads(sum.payload, part.payload);
   if (sum.parts.count() < members) return std::nullopt;

@@ -11,9 +11,10 @@
 
 namespace faultline::nvswitch {
 
-// Addresses above those of the GPUs. Each names the group of one GPU.
-inline constexpr int kReduceAddress = 1024;     // Plus the GPU that gets the sum.
-inline constexpr int kMulticastAddress = 1536;  // Plus any GPU of the group.
+// Addresses above those of the GPUs.
+inline constexpr int kReduceAddress = kMaxAddressedGpus + 1;  // Plus the GPU that gets the sum.
+inline constexpr int kMulticastAddress = kReduceAddress + kMaxAddressedGpus;  // The sender's group.
+static_assert(kMulticastAddress < 1 << kAddressBits);
 
 // For each GPU, the members of its group. The fabric manager would program this into the switches.
 using GroupTable = std::vector<std::vector<int>>;
@@ -34,7 +35,7 @@ class Reducer {
 
  private:
   struct Sum {
-    std::bitset<kMaxGpus> parts;
+    std::bitset<kMaxAddressedGpus> parts;
     Payload payload;
   };
 

@@ -20,7 +20,9 @@ struct Hop {
   double weight;  // What this way can carry to the destination, in links of full width.
 };
 
-// All shortest paths, each in proportion to its rate. Only switches pass traffic on.
+// All shortest paths, each in proportion to its rate. Between racks a path goes up to one spine
+// and then only down, so no buffers can wait for one another in a circle. It takes each
+// plane in proportion to what is left of that plane's trunks.
 class Routes {
  public:
   explicit Routes(const Topology& topology);
@@ -34,7 +36,16 @@ class Routes {
   }
   bool reaches(int from, int to) const { return !hops(from, to).empty(); }
   // How much of this port's own rate the way to `gpu` can take, from 0 to 1.
-  float share(LinkEnd port, int gpu) const { return shares_[port.index() * gpus_ + gpu]; }
+  float share(LinkEnd port, int gpu) const {
+    const PortAddress& at = topology_->address(port);
+    return shares_[ways_[static_cast<std::size_t>(at.node) * gpus_ + gpu].shares + at.port];
+  }
+  // Whether it hangs on the same switches as the GPU before it, by links in the same state. The
+  // ways to both are then the same up to the last hop.
+  bool is_twin(int gpu) const { return is_twin_[gpu]; }
+
+  // Whether some GPU has no way to another but over a drained link.
+  bool needs_drained_links() const { return needs_drained_links_; }
 
   // A switch that all of a group are wired to, and the least that any of them can send it.
   struct Plane {
@@ -51,6 +62,7 @@ class Routes {
   struct Way {
     std::uint32_t first = 0;
     std::uint32_t count = 0;
+    std::uint32_t shares = 0;  // Those of the node's ports start here. The first are all 0.
   };
 
   // For each node, its ports that can be used, with their own rates as weights.
@@ -59,8 +71,12 @@ class Routes {
   Exits exits(bool uses_drained) const;
   void set_hops(int node, int gpu, std::span<const Hop> hops);
   void add_paths_to(int gpu, const Exits& exits);
+  void weigh_planes(std::span<Hop> hops, const std::vector<double>& between_racks) const;
+  bool is_like_the_last(int gpu) const;
+  void copy_paths_to(int twin);
   double usable_rate(int link, bool uses_drained) const {
-    return links_[link].is_drained && !uses_drained ? 0 : links_[link].rate;
+    return links_[link].is_drained && !uses_drained ? 0
+                                                    : links_[link].rate * topology_->speed(link);
   }
 
   const Topology* topology_;
@@ -69,6 +85,8 @@ class Routes {
   std::vector<Way> ways_;  // By node and GPU.
   std::vector<Hop> hops_;
   std::vector<float> shares_;
+  std::vector<bool> is_twin_;
+  bool needs_drained_links_ = false;
 };
 
 }  // namespace faultline::nvswitch

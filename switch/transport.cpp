@@ -67,10 +67,11 @@ bool TransportSenders::next_resend(int source, LinkEnd port, ChannelMask open, c
   return false;
 }
 
-void TransportSenders::reroute(const Routes& routes, bool resends) {
+void TransportSenders::reroute(const Routes& routes,
+ const std::function<bool(const Flow&)>& may_have_lost) {
   for (Source& source : sources_) {
     source.kept = 0;
-    if (resends) source.resends.clear();
+    std::erase_if(source.resends, [&](const Resend& one) { return may_have_lost(one.flow); });
   }
   for (std::size_t at = 0; at < windows_.size(); ++at) {
     Window& window = windows_[at];
@@ -80,7 +81,7 @@ void TransportSenders::reroute(const Routes& routes, bool resends) {
     if (window.is_cut_off || window.size == 0) continue;
     Source& source = sources_[flow.source];
     source.kept += window.size;
-    if (resends || was_cut_off) source.resends.push_back({flow, window.first, window.end()});
+    if (was_cut_off || may_have_lost(flow)) source.resends.push_back({flow, window.first, window.end()});
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <set>
 #include <unordered_map>
@@ -65,8 +66,9 @@ class TransportSenders {
     return std::ranges::any_of(sources_, [](const Source& one) { return !one.resends.empty(); });
   }
 
-  // After the routes have changed. With `resends`, whatever has no ACK is sent again.
-  void reroute(const Routes& routes, bool resends);
+  // After the routes have changed. The flows that may have lost flits send again all that has no
+  // ACK.
+  void reroute(const Routes& routes, const std::function<bool(const Flow&)>& may_have_lost);
   // Gives up on all that is under way from these GPUs. Returns where each of those flows goes on.
   std::vector<PacketId> abort(const std::vector<bool>& gpus);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+
+#include "core/random.h"
 #include "systemc_models/block.h"
 
 namespace faultline::modules {
@@ -49,6 +51,7 @@ Crossbar::State::State(const models::SwitchSetup& setup, std::unique_ptr<Star> s
       config_(setup.link.switches),
       channels_(setup.link.link.virtual_channels),
       flits_per_frame_(setup.link.tables->format.flits),
+      most_flits_at_once_(std::max(flits_per_frame_, setup.trunk_frame_flits)),
       routes_(setup.routes),
       groups_(setup.groups),
       crossbar_(config_, static_cast<int>(routes_.topology().ports(node_).size()), channels_,
@@ -94,7 +97,26 @@ inline int Crossbar::State::route(int gpu) const {
   if (gpu >= routes_.topology().gpus()) return -1;
   const std::span<const nvswitch::Hop> hops = routes_.hops(node_, gpu);
   if (hops.size() < 2) return hops.empty() ? -1 : hops.front().port;
-  return least_behind(hops);
+  return routes_.topology().goes_to_a_spine(hops.front().via.link) ? better_of_two(hops)
+                                                                   : least_behind(hops);
+}
+
+// Its own queues do not show what is full beyond a spine, so it draws by the routes' weights.
+int Crossbar::State::better_of_two(std::span<const nvswitch::Hop> hops) const {
+  constexpr int kMostTries = 16;
+  const double full = routes_.topology().speed(hops.front().via.link);
+  std::uint64_t dice = scramble(turn_ * nvswitch::kMaxGpus + node_);
+  const auto draw = [&]() -> const nvswitch::Hop& {
+    for (int tries = 1;; ++tries) {
+      dice = scramble(dice + 1);
+      const nvswitch::Hop& hop = hops[(dice >> 32) * hops.size() >> 32];
+      if (static_cast<std::uint32_t>(dice) * 0x1p-32 * full < hop.weight || tries == kMostTries)
+        return hop;
+    }
+  };
+  const nvswitch::Hop& first = draw();
+  const nvswitch::Hop& second = draw();
+  return crossbar_.backlog(second.port) < crossbar_.backlog(first.port) ? second.port : first.port;
 }
 
 int Crossbar::State::least_behind(std::span<const nvswitch::Hop> hops) const {
@@ -123,7 +145,7 @@ void Crossbar::State::send_result(int gpu, const Packet& packet) {
 
 bool Crossbar::State::offer_to_engine(const Packet& packet) {
   const int address = packet.id.flow.destination;
-  const int gpu = address - (address >= kMulticastAddress ? kMulticastAddress : kReduceAddress);
+  const int gpu = address >= kMulticastAddress ? packet.id.flow.source : address - kReduceAddress;
   if (gpu >= std::ssize(groups_) || packet.id.flow.channel != 0) return true;
   const std::vector<int>& members = groups_[gpu];
   if (address >= kMulticastAddress) {

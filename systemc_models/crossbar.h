@@ -16,6 +16,7 @@ struct SwitchSetup {
   int node;
   const nvswitch::Routes& routes;
   const nvswitch::GroupTable& groups;
+  int trunk_frame_flits = 0;
 };
 
 }  // namespace faultline::models
@@ -45,6 +46,7 @@ class Crossbar::State {
   void drop_partial_sums(const std::vector<bool>& gpus) { reducer_.drop_sums_of(gpus); }
   void lose_everything();
   bool is_empty() const;
+  int backlog(int port) const { return crossbar_.backlog(port); }
   // Moves its clock on.
   void count_frames(LaneBit frames);
 
@@ -68,10 +70,11 @@ class Crossbar::State {
   };
 
   // A crossbar that is faster than its links gains by it only with room to run ahead.
-  int output_flits() const { return (config_.speedup > 1 ? 8 : 2) * flits_per_frame_; }
+  int output_flits() const { return (config_.speedup > 1 ? 8 : 2) * most_flits_at_once_; }
   // The port that is least behind for its rate, or -1 when there is no route.
   int route(int gpu) const;
   int least_behind(std::span<const nvswitch::Hop> hops) const;
+  int better_of_two(std::span<const nvswitch::Hop> hops) const;
   bool has_room_for_result(int gpu) const;
   void send_result(int gpu, const Packet& packet);
   bool offer_to_engine(const Packet& packet);
@@ -81,6 +84,7 @@ class Crossbar::State {
   nvswitch::SwitchConfig config_;
   int channels_;
   int flits_per_frame_;
+  int most_flits_at_once_;  // That a link takes.
   const nvswitch::Routes& routes_;
   const nvswitch::GroupTable& groups_;
   nvswitch::Crossbar crossbar_;

@@ -32,7 +32,11 @@ class DataPlane {
   // From the test bench. It wakes a link before it looks at its ports.
   virtual void wake(int /*link*/) {}
   virtual void faults_changed(int /*link*/) {}
+  // Of a switch, or of a GPU that forwards.
   virtual void switch_died(int /*node*/, const Cause& /*cause*/) {}
+  virtual void switch_started(int /*node*/) {}
+  // Whether a switch, its links and the queues before them hold no flit, as their counters tell.
+  virtual bool is_empty(int /*node*/) { return true; }
 
   // From the control plane.
   virtual void link_state_changed(int /*link*/) {}

@@ -4,18 +4,24 @@
 
 namespace faultline::models {
 
-Fabric::Fabric(const nvswitch::Topology& topology, const LinkSetup& setup, observe::Ledger& ledger,
+Fabric::Fabric(const nvswitch::LinkDesigns& designs, const LinkSetup& setup, observe::Ledger& ledger,
                const Listener& listener, const std::vector<bool>& never_run) {
-  const Link* twin = nullptr;
+  const nvswitch::Topology& topology = designs.topology;
+  const auto& trunk = designs.trunk;
+  const auto trunk_tables = trunk ? std::make_shared<LinkTables>(trunk->phy, trunk->link) : nullptr;
+  std::array<const Link*, 2> twins{};
   for (int link = 0; link < topology.links(); ++link) {
     LinkSetup own = setup;
-    own.phy = setup.phy.for_link(link);
+    own.phy = designs.phy_of(link);
+    own.link = designs.config_of(link);
+    if (designs.is_trunk(link)) own.tables = trunk_tables;
+    const Link*& twin = twins[designs.is_trunk(link) ? 1 : 0];
     own.number = link;
     own.link.shows_damaged_flits = link == 0 && setup.replace_first_port;
     own.port_names = {topology.port_name({link, 0}), topology.port_name({link, 1})};
     const bool is_plain =
         !never_run.empty() && never_run[link] &&
-        std::ranges::count(setup.phy.overrides, link, &phy::LaneOverride::link) == 0;
+        !designs.has_own_overrides(link);
     links_.push_back(std::make_unique<Link>(
         fmt::format("link{}", link).c_str(), own, ledger,
         [listener, link](EventKind kind, Instant at) { listener(link, kind, at); },

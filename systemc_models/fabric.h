@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/scheduler.h"
-#include "switch/topology.h"
+#include "switch/link_designs.h"
 #include "systemc_models/link.h"
 
 namespace faultline::models {
@@ -11,9 +11,9 @@ class Fabric {
  public:
   using Listener = std::function<void(int link, EventKind kind, Instant at)>;
 
-  // `setup` has the overrides of all links, and no names. The links that `never_run` marks, if it
+  // `setup` has all but the PHY, the link layer and the names. The links that `never_run` marks, if it
   // is not empty, may share their modules.
-  Fabric(const nvswitch::Topology& topology, const LinkSetup& setup, observe::Ledger& ledger,
+  Fabric(const nvswitch::LinkDesigns& designs, const LinkSetup& setup, observe::Ledger& ledger,
          const Listener& listener, const std::vector<bool>& never_run = {});
   ~Fabric();
   Fabric(const Fabric&) = delete;

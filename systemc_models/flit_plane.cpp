@@ -1,9 +1,9 @@
 // A fabric in which every flit moves.
 
 #include <algorithm>
-#include <numeric>
 
 #include "switch/ack_paths.h"
+#include "switch/suspect_flows.h"
 #include "systemc_models/crossbar.h"
 #include "systemc_models/data_plane.h"
 #include "systemc_models/delay_line.h"
@@ -30,12 +30,13 @@ class FlitPlane final : public DataPlane {
         receivers_(topology_.gpus(), links_[0].setup().link.virtual_channels,
                    setup.rates.rates().window_flits),
         acks_(setup.routes, setup.rates.rates().hop_latency),
+        suspects_(topology_),
         scoreboard_([this](const observe::Violation& violation) {
           unexplained_damage_ += links_.blame(violation) ? 0 : 1;
         }),
         network_(setup.routes, setup.rates, setup.scheduler, groups_,
                  [this](const std::vector<bool>& gpus) { clear(gpus); }),
-        on_the_beat_(links_.size()),
+        order_(links_[0].setup().seed, "order of ports"),
         is_given_up_(links_.size()) {
     const LinkSetup& link = links_[0].setup();
 
@@ -55,13 +56,18 @@ class FlitPlane final : public DataPlane {
                  GpuContext{setup.routes, senders_, receivers_, *workload_, scoreboard_}, sink));
       } else {
         bind(node,
-             switches_.emplace_back(name.c_str(), SwitchSetup{link, node, setup.routes, groups_}));
+             switches_.emplace_back(name.c_str(), SwitchSetup{link, node, setup.routes, groups_, links_[links_.size() - 1].format().flits}));
       }
     }
     frame_bits_ = links_[0].lane_map().lane_bits();
     lines_.reserve(links_.size());
     for (const auto& one : links_) lines_.emplace_back(*one);
-    std::iota(on_the_beat_.begin(), on_the_beat_.end(), 0);
+    for (int one = 0; one < links_.size(); ++one) {
+      const auto [node, port] = topology_.address({one, 0});
+      const std::size_t row = topology_.has_spines() && topology_.is_gpu(node) ? port + 1 : 0;
+      on_the_beat_.resize(std::max(on_the_beat_.size(), row + 1));
+      on_the_beat_[row].push_back(one);
+    }
     setup.scheduler.at(kStart, [this] { beat(); });
   }
 
@@ -77,7 +83,21 @@ class FlitPlane final : public DataPlane {
   void faults_changed(int link) override { lines_[link].faults_changed(); }
 
   void switch_died(int node, const Cause& /*cause*/) override {
-    switches_[node - topology_.gpus()].state().lose_everything();
+    topology_.is_gpu(node) ? gpus_[node].lose_everything()
+                           : switches_[node - topology_.gpus()].state().lose_everything();
+  }
+  bool is_empty(int node) override {
+    const auto has_flits = [&](nvswitch::LinkEnd port) {
+      wake(port.link);
+      const auto [peer, far_port] = topology_.address(port.far());
+      return !links_[port.link].is_drained() ||
+             (!topology_.is_gpu(peer) && switches_[peer - topology_.gpus()].state().backlog(far_port) > 0);
+    };
+    return switches_[node - topology_.gpus()].state().is_empty() &&
+           std::ranges::none_of(topology_.ports(node), has_flits);
+  }
+  void switch_started(int node) override {
+    for (const nvswitch::LinkEnd port : topology_.ports(node)) suspects_.add_link(port.link);
   }
 
   // The rates serve only to put a job's lost time down to its causes.
@@ -89,21 +109,26 @@ class FlitPlane final : public DataPlane {
     setup_.speed_changed(link.attribution().outage().latest_causes());
     if (link.state() == LinkState::kUp && is_given_up_[index] && setup_.routes.rate(index) > 0) {
       take_back(index);
-      setup_.scheduler.after({}, [this] { routes_changed(true); });
+      setup_.scheduler.after({}, [this, index] {
+        suspects_.add_link(index);
+        resend(true);
+      });
     }
   }
 
   void give_up_on(int link) override {
     links_[link].hand_over();
     acks_.give_up_on(link);
+    suspects_.add_link(link);
     set_discarding(link, true);
   }
   void take_back(int link) override { set_discarding(link, false); }
 
   void routes_changed(bool resends) override {
-    senders_.reroute(setup_.routes, resends);
-    workload_->routes_changed();
+    resend(resends);
+    if (resends) suspects_.clear();
   }
+  void rates_changed() override { network_.nics_changed(); }
 
   Instant stalled_since() override {
     return traffic_ ? traffic_stalled_since_ : network(0)->last_progress();
@@ -132,17 +157,27 @@ class FlitPlane final : public DataPlane {
       links_[end.link].client(end.end)(module.ports[topology_.address(end).port]);
   }
 
+  void resend(bool has_losses) {
+    senders_.reroute(setup_.routes,
+                     [&](const Flow& flow) { return has_losses && suspects_.has(flow); });
+    workload_->routes_changed();
+  }
+
   // Links at full width share one beat with the crossbars. One that retrains keeps its own time.
   void beat() {
     const Instant now = setup_.scheduler.now();
     const bool is_quiet = setup_.skips && has_no_work();
     if (setup_.skips && skip_idle_time(now, is_quiet)) return;
     const Instant next = time_of_beat(++beats_);
-    std::erase_if(on_the_beat_, [&](int link) {
-      const Instant due = lines_[link].tick(now, setup_.skips && !is_quiet);
-      if (due != next) links_.clock(link, due, setup_.scheduler);
-      return due != next;
-    });
+    for (std::size_t row = on_the_beat_.size(); row > 2; --row)
+      std::swap(on_the_beat_[row - 1], on_the_beat_[1 + order_.below(row - 1)]);
+    for (std::vector<int>& row : on_the_beat_) {
+      std::erase_if(row, [&](int link) {
+        const Instant due = lines_[link].tick(now, setup_.skips && !is_quiet);
+        if (due != next) links_.clock(link, due, setup_.scheduler);
+        return due != next;
+      });
+    }
     for (modules::Crossbar& one : switches_) one.send(now);
     move_acks(now);
     const observe::TrafficCounts& counts = scoreboard_.counts();
@@ -161,9 +196,10 @@ class FlitPlane final : public DataPlane {
 
   bool has_no_work() const {
     const auto is_empty = [](const modules::Crossbar& one) { return one.state().is_empty(); };
-    return acks_.is_empty() && !receivers_.owes_acks() && workload_->is_idle() &&
-           std::ssize(on_the_beat_) == links_.size() && !senders_.has_resends() &&
-           std::ranges::all_of(switches_, is_empty) &&
+    // The skipper takes all links to be alike, which trunks are not.
+    return !topology_.has_spines() && acks_.is_empty() && !receivers_.owes_acks() && workload_->is_idle() &&
+           std::ssize(on_the_beat_.front()) == links_.size() && !senders_.has_resends() &&
+           std::ranges::all_of(switches_, is_empty) && std::ranges::all_of(gpus_, &Gpu::is_empty) &&
            std::ranges::none_of(lines_, &DelayLine::carries_flits);
   }
 
@@ -214,8 +250,9 @@ class FlitPlane final : public DataPlane {
     is_given_up_[link] = discards;
     for (int end = 0; end < kEnds; ++end) {
       const auto [node, port] = topology_.address({link, end});
-      if (!topology_.is_gpu(node))
-        switches_[node - topology_.gpus()].state().set_discarding(port, discards);
+      topology_.is_gpu(node)
+          ? gpus_[node].set_discarding(port, discards)
+          : switches_[node - topology_.gpus()].state().set_discarding(port, discards);
     }
   }
 
@@ -245,6 +282,7 @@ class FlitPlane final : public DataPlane {
   nvswitch::TransportSenders senders_;
   nvswitch::TransportReceivers receivers_;
   nvswitch::AckPaths acks_;
+  nvswitch::SuspectFlows suspects_;
   observe::Scoreboard scoreboard_;
   workload::FlitNetwork network_;
   std::optional<workload::FlitTraffic> traffic_;
@@ -257,7 +295,10 @@ class FlitPlane final : public DataPlane {
   LaneBit frame_bits_ = 0;
   LaneBit beats_ = 0;
   Instant next_acks_ = kStart;
-  std::vector<int> on_the_beat_;
+  // With spines, a GPU's ports take turns at random to go first. Otherwise the same planes would
+  // always get the most of a window that is nearly full, and crowd their trunks.
+  std::vector<std::vector<int>> on_the_beat_;
+  RandomStream order_;
   std::vector<bool> is_given_up_;
   std::uint64_t delivered_at_last_beat_ = 0;
   Instant traffic_stalled_since_ = kNever;

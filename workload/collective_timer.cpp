@@ -25,6 +25,8 @@ Wire CollectiveTimer::wire(const Collective& collective) const {
   const auto flits = static_cast<double>(collective.chunk_flits(rates_.rates().payload_bytes));
   wire.from_gpus *= flits;
   wire.from_switches *= flits;
+  wire.relief *= flits;
+  wire.queued /= flits;
   return wire;
 }
 

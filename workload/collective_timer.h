@@ -38,6 +38,10 @@ class CollectiveTimer {
     return collective.seconds(wire(collective));
   }
   Wire wire(const Collective& collective) const;
+  // From the end of its compute to its next repeat.
+  double seconds_after(const Chain& chain) const {
+    return chain.seconds_after(seconds(chain.collective), rates_.nic_slowdown(chain));
+  }
 
  private:
   const RateModel& rates_;

@@ -20,6 +20,7 @@ class FlitNetwork final : public FlitWorkload {
             Packet& packet) override;
   void deliver(int gpu, const Packet& packet) override;
   void routes_changed() override;
+  void nics_changed() { std::ranges::for_each(programs_, &FlitProgram::nics_changed); }
   bool is_idle() const override;
 
   // Of collectives in the switches, which no scoreboard sees.

@@ -49,7 +49,7 @@ void FlitProgram::compute(Runner& runner) {
   const Chain& chain = *runner.chain;
   runner.computed_at = later(shared_.scheduler.now(), chain.compute);
   if (chain.collective.is_empty()) {
-    after(chain.compute + from_seconds(chain.seconds_after(0)),
+    after(chain.compute + time_left(chain, 0),
           [this, &runner] { finish_repeat(runner); });
   } else {
     after(chain.compute + chain.collective.overhead.startup,
@@ -73,7 +73,28 @@ void FlitProgram::communicate(Runner& runner) {
   for (const int gpu : collective.gpus) shared_.runner_of[gpu] = &runner;
 }
 
+// A dead NIC is waited for at the end.
+Duration FlitProgram::time_left(const Chain& chain, double taken) const {
+  const double slowdown = shared_.rates.nic_slowdown(chain);
+  return from_seconds(chain.seconds_after(taken, std::isinf(slowdown) ? 1 : slowdown) - taken);
+}
+
+void FlitProgram::nics_changed() {
+  for (Runner& runner : runners_) {
+    const double slowdown = shared_.rates.nic_slowdown(*runner.chain);
+    if (std::isinf(slowdown) || !std::exchange(runner.waits_for_a_nic, false)) continue;
+    runner.last_progress = kNever;
+    after(from_seconds(runner.chain->network.with_nics(slowdown)),
+          [this, &runner] { finish_repeat(runner); });
+  }
+}
+
 void FlitProgram::finish_repeat(Runner& runner) {
+  if (std::isinf(shared_.rates.nic_slowdown(*runner.chain))) {
+    runner.waits_for_a_nic = true;
+    runner.last_progress = shared_.scheduler.now();
+    return;
+  }
   if (runner.run) shared_.wrong_cells += runner.run->wrong_cells();
   runner.run.reset();
   ++runner.repeats_done;
@@ -121,7 +142,7 @@ void FlitProgram::took_flit(Runner& runner) {
   // The compute beside it may take longer.
   const double taken = to_seconds(runner.last_progress - runner.computed_at);
   runner.last_progress = kNever;
-  after(from_seconds(runner.chain->seconds_after(taken) - taken),
+  after(time_left(*runner.chain, taken),
         [this, &runner] { finish_repeat(runner); });
 }
 

@@ -19,12 +19,13 @@ class FlitProgram final : public Network {
     Instant last_progress = kNever;  // Never while it computes, or when it is done.
     Instant computed_at;
     float efficiency = 1;
+    bool waits_for_a_nic = false;
   };
 
   // By all programs of a fabric.
   struct Shared {
     const nvswitch::Routes& routes;
-    const RateModel& rates;  // They only weigh stages in progress().
+    const RateModel& rates;  // They know the NICs, and weigh stages in progress().
     Scheduler& scheduler;
     nvswitch::GroupTable& groups;
     std::function<void()> on_abort;
@@ -45,6 +46,7 @@ class FlitProgram final : public Network {
   const Program* program() const { return program_; }
   void took_flit(Runner& runner);
   void routes_changed();
+  void nics_changed();
 
  private:
   // Does nothing if the program is aborted in the meantime.
@@ -52,6 +54,8 @@ class FlitProgram final : public Network {
   void start_stage();
   void compute(Runner& runner);
   void communicate(Runner& runner);
+  // Of a repeat whose traffic on the fabric took so many seconds.
+  Duration time_left(const Chain& chain, double taken) const;
   void finish_repeat(Runner& runner);
   void look_for_halfway();
 

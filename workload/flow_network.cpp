@@ -44,14 +44,26 @@ void FlowNetwork::retime() {
   if (is_lone && std::isinf(timing_.seconds)) {
     const double ahead = rates_.window_share(first->collective);
     const double done = is_running_ ? progress_ : 0;
+    if (!stalls_at_) stalled_at_ = done;
     // The flits that are stranded are always left to do.
     stalls_at_ = stalls_at_.value_or(std::min(done + ahead, std::lerp(done, 1.0, 0.99)));
     // It still waits for the links that stand still, so they keep their loads.
     timing_.seconds = rates_.time_around_stalls(*program_).seconds;
   } else {
     stalls_at_.reset();
+    queued_ = is_lone && timing_.is_congested ? rates_.window_share(first->collective) : 0;
   }
   timing_.seconds -= to_seconds(lead_in_);
+}
+
+// What it gained while a link stood still has no ACK, and neither has what waited in the queues.
+void FlowNetwork::resend(const nvswitch::SuspectFlows& /*flows*/) {
+  if (!is_running_ || !stalls_at_) return;
+  settle();
+  const double lost = std::min(std::max(progress_ - stalled_at_, queued_), progress_);
+  progress_ -= lost;
+  carried_.delivered -= lost * timing_.flits;
+  stalled_at_ = progress_;
 }
 
 void FlowNetwork::advance() {
@@ -128,6 +140,10 @@ Network& FlowNetworks::network(std::size_t index) {
 
 void FlowNetworks::rates_changed() {
   std::ranges::for_each(networks_, &FlowNetwork::rates_changed);
+}
+
+void FlowNetworks::resend(const nvswitch::SuspectFlows& flows) {
+  for (FlowNetwork& one : networks_) one.resend(flows);
 }
 
 bool FlowNetworks::uses(nvswitch::LinkEnd way) const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/scheduler.h"
+#include "switch/suspect_flows.h"
 #include "workload/rate_model.h"
 
 namespace faultline::workload {
@@ -16,6 +17,8 @@ class FlowWorkload {
 
   // The rate model may have changed. Time up to now passed at the old rates.
   virtual void rates_changed() = 0;
+  // They send again all that has no ACK.
+  virtual void resend(const nvswitch::SuspectFlows& flows) = 0;
   virtual bool uses(nvswitch::LinkEnd way) const = 0;
 
   struct Carried {
@@ -33,12 +36,20 @@ class FlowTraffic final : public FlowWorkload {
               const RateModel& rates, const Scheduler& scheduler, std::uint64_t seed);
 
   void rates_changed() override;
-  bool uses(nvswitch::LinkEnd way) const override;
+  void resend(const nvswitch::SuspectFlows& flows) override;
+  bool uses(nvswitch::LinkEnd way) const override { return is_used_[way.index()]; }
   Carried carried() const override;
   double delivered() const override;
 
  private:
+  struct Senders {
+    std::vector<int> gpus;
+    nvswitch::LinkLoads loads;  // If each sends one flit.
+  };
+
+  double room_since_update(int gpu) const;
   double sent_since_update(int gpu) const;
+  void note_queues();
   void settle();
 
   TrafficConfig config_;
@@ -46,9 +57,13 @@ class FlowTraffic final : public FlowWorkload {
   const RateModel& rates_;
   const Scheduler& scheduler_;
   std::uint64_t seed_;
-  std::vector<nvswitch::LinkLoads> loads_;
-  std::vector<double> most_per_s_;
+  std::optional<std::uint64_t> version_;  // Of the rate model, for the next three.
+  nvswitch::FairShares most_per_s_;
+  std::vector<Senders> senders_;
+  std::vector<bool> is_used_;  // By way.
   std::vector<double> sent_;
+  std::vector<double> queued_;   // By GPU: its flits that wait in the fabric, when it moves.
+  std::vector<double> repeats_;  // Those that it has yet to send a second time.
   Instant updated_at_ = kStart;
   Carried carried_;
 };
@@ -64,6 +79,7 @@ class FlowNetwork final : public Network, public FlowWorkload {
   Instant last_progress() override;
 
   void rates_changed() override;
+  void resend(const nvswitch::SuspectFlows& flows) override;
   bool uses(nvswitch::LinkEnd way) const override {
     return !timing_.loads.empty() && timing_.loads[way.index()] > 0;
   }
@@ -89,6 +105,8 @@ class FlowNetwork final : public Network, public FlowWorkload {
   Duration lead_in_{};  // In which a lone collective sends nothing, and so cannot be held up.
   double progress_ = 0;
   std::optional<double> stalls_at_;  // The progress that it cannot pass, while a link stands still.
+  double stalled_at_ = 0;
+  double queued_ = 0;   // The share of a lone collective that waits in the fabric, when it moves.
   double uncounted_ = 0;             // Runs of the program at this timing that `carried_` lacks.
   Instant updated_at_ = kStart;
   Instant moved_at_ = kStart;
@@ -104,6 +122,7 @@ class FlowNetworks final : public FlowWorkload {
   Network& network(std::size_t index);
 
   void rates_changed() override;
+  void resend(const nvswitch::SuspectFlows& flows) override;
   bool uses(nvswitch::LinkEnd way) const override;
   Carried carried() const override;
   double delivered() const override;

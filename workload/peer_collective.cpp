@@ -16,12 +16,17 @@ class PeerRun final : public CollectiveRun {
         data_(collective, rates.data_bytes),
         ranks_(static_cast<int>(collective.gpus.size())),
         cells_(collective.chunk_flits(rates.payload_bytes)),
+        lead_(routes.topology().has_spines() && collective.algorithm == Algorithm::kDirect &&
+                      collective.operation != Operation::kTransfers
+                  ? std::max<std::uint64_t>(rates.window_flits / (ranks_ - 1), 1)
+                  : UINT64_MAX),
         rank_of_(routes.topology().gpus(), -1),
         members_(ranks_),
         turns_(2 * static_cast<std::size_t>(routes.topology().links())) {
     for (int rank = 0; rank < ranks_; ++rank) {
       rank_of_[collective.gpus[rank]] = rank;
       members_[rank].received.resize(ranks_);
+      members_[rank].slowest_peers = ranks_ - 1;
       for (int offset = 0;
            const nvswitch::LinkEnd port : routes.topology().ports(collective.gpus[rank]))
         turns_[port.index()] = offset++ % (ranks_ - 1);
@@ -63,10 +68,9 @@ class PeerRun final : public CollectiveRun {
     const std::uint64_t index = member.received[from]++;
     ++arrived_;
     if (collective_.algorithm == Algorithm::kRing) {
-      member.unlocked = member.received[from];
-    } else if (index == member.unlocked) {
-      member.received[rank] = cells_;
-      member.unlocked = std::min(std::ranges::min(member.received), cells_);
+      member.least_received = member.received[from];
+    } else if (index == member.least_received && --member.slowest_peers == 0) {
+      member.slowest_peers = std::ranges::count(member.received, ++member.least_received);
     }
     if (!data_.is_carried()) return true;
     const int chunk =
@@ -106,12 +110,14 @@ class PeerRun final : public CollectiveRun {
     std::vector<Stream> streams;
 
     std::vector<std::uint64_t> received;  // By rank.
-    std::uint64_t unlocked = 0;           // Flits beyond the first chunk that have what they need.
+    std::uint64_t least_received = 0;  // From any that it hears from.
+    std::ptrdiff_t slowest_peers = 0;  // That have sent it only so much.
     std::vector<Payload> buffer;          // By chunk and cell.
   };
 
   std::uint64_t ready(const Member& member) const {
-    return collective_.operation == Operation::kTransfers ? UINT64_MAX : cells_ + member.unlocked;
+    if (collective_.operation == Operation::kTransfers) return UINT64_MAX;
+    return member.least_received + std::min(cells_, lead_);
   }
 
   bool is_reducing(std::uint64_t index) const {
@@ -140,6 +146,9 @@ class PeerRun final : public CollectiveRun {
   CellData data_;
   int ranks_;
   std::uint64_t cells_;
+  // Between racks a direct exchange keeps within this of its slowest peer. Otherwise GPUs with free
+  // paths crowd the others out, which then end alone with links to spare.
+  std::uint64_t lead_;
   std::vector<int> rank_of_;
   std::vector<Member> members_;
   // Each port has its own, or the ports would settle on one peer each and collide in the switches.

@@ -45,9 +45,13 @@ struct Wire {
   double from_gpus = 0;  // To send on the fullest link that leaves one. Infinite with no way.
   double from_switches = 0;
   double latency = 0;
+  // What `from_switches` gains if full links turn all data to other ways, and the share of the data
+  // that has left for the queues before they can.
+  double relief = 0;
+  double queued = 1;
 
   double sending(double efficiency) const {
-    return std::max(from_gpus / efficiency, from_switches);
+    return std::max(from_gpus / efficiency, from_switches - relief * std::max(1 - queued, 0.0));
   }
 };
 
@@ -96,6 +100,16 @@ inline double overlapped(double communication, double compute, double exposed) {
                                    : std::max(communication, compute + exposed * communication);
 }
 
+// What an exchange takes on the network between domains.
+struct NetworkTime {
+  double seconds = 0;
+  double sending = 0;  // The part of it that a slow NIC stretches.
+
+  double with_nics(double slowdown) const {
+    return sending > 0 ? seconds + sending * (slowdown - 1) : seconds;
+  }
+};
+
 // Compute and then communicate, so many times.
 struct Chain {
   Duration compute{};
@@ -107,10 +121,14 @@ struct Chain {
   Purpose purpose = Purpose::kTensor;
   // From stage to stage, the chains of one team need wait only for one another.
   std::optional<int> team;
+  NetworkTime network;    // It is within `outside`, while the NICs are whole.
+  std::vector<int> nics;  // The GPUs of this fabric whose NICs it uses.
 
   // From the end of `compute` to the next repeat.
-  double seconds_after(double on_the_fabric) const {
-    return overlapped(std::max(on_the_fabric, to_seconds(outside)), to_seconds(beside), exposed);
+  double seconds_after(double on_the_fabric, double nic_slowdown = 1) const {
+    const double beyond = nic_slowdown > 1 ? network.with_nics(nic_slowdown) : 0;
+    return overlapped(std::max({on_the_fabric, to_seconds(outside), beyond}), to_seconds(beside),
+                      exposed);
   }
 };
 // Chains that run side by side, on GPUs of their own.

@@ -23,7 +23,7 @@ class SwitchRun final : public CollectiveRun {
         ranks_(gpus_.size()),
         cells_(collective.chunk_flits(rates.payload_bytes)),
         first_number_(first_number),
-        rank_of_(nvswitch::kMaxGpus, -1),
+        rank_of_(nvswitch::kMaxAddressedGpus, -1),
         chunks_(ranks_) {
     for (std::size_t rank = 0; rank < ranks_; ++rank) {
       rank_of_[gpus_[rank]] = static_cast<int>(rank);
@@ -50,7 +50,7 @@ class SwitchRun final : public CollectiveRun {
     const Flow& flow = packet.id.flow;
     const bool is_sum = flow.source == kReduceAddress + gpu;
     const int owner = is_sum                             ? rank_of_[gpu]
-                      : flow.source < nvswitch::kMaxGpus ? rank_of_[flow.source]
+                      : flow.source < nvswitch::kMaxAddressedGpus ? rank_of_[flow.source]
                                                          : -1;
     if (owner < 0) return false;
     Chunk& chunk = chunks_[owner];
@@ -79,7 +79,7 @@ class SwitchRun final : public CollectiveRun {
     bool has_sum = false;
     Payload sum;
     Payload true_sum;
-    std::bitset<nvswitch::kMaxGpus> copies;
+    std::bitset<nvswitch::kMaxAddressedGpus> copies;
   };
   struct Chunk {
     std::uint64_t finished = 0;  // Cells before this are everywhere.
@@ -127,7 +127,7 @@ class SwitchRun final : public CollectiveRun {
       if (plane_of(rank, cell) != plane || is_finished(chunk, cell)) continue;
       const Cell& state = chunk.window[cell % kMostCellsAhead];
       if (!state.has_sum) return false;
-      packet = packet_of(rank, kMulticastAddress + gpus_[rank], cell++, state.sum);
+      packet = packet_of(rank, kMulticastAddress, cell++, state.sum);
       return true;
     }
     return false;

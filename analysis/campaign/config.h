@@ -55,6 +55,7 @@ struct FailureSource {
 // All that can be switched off.
 struct Stack {
   analysis::LinkDesign link;
+  std::optional<nvswitch::TrunkDesign> trunk;
   bool retrains = true;
   nvswitch::FabricConfig fabric;
   workload::JobConfig job;  // Of the whole cluster.
@@ -64,6 +65,7 @@ struct Config {
   Stack stack;
 
   nvswitch::Topology domain = nvswitch::Topology::point_to_point();
+  nvswitch::SwitchConfig switches;
   workload::CollectiveSoftware collectives;
   int domains = 1;  // Spares included.
   bool packs = true;

@@ -25,7 +25,7 @@ DomainModel::DomainModel(const Config& config, const Stack& stack)
     : config_(config),
       stack_(stack),
       tuner_(nvswitch::Routes(config.domain),
-             workload::link_rates(stack.link.phy, stack.link.link, config.domain),
+             workload::link_rates({config.domain, stack.link.phy, stack.link.link, stack.trunk}, config.switches),
              config.collectives),
       steps_(stack_.job, tuner_),
       timer_(steps_),

@@ -135,7 +135,7 @@ class Conditions::Run final : private JobStride::Host {
     return {{.runs = speed_.share > 0,
              .asks_for_rollback = after_loss && rolls_back,
              .has_donors = has_donors},
-            Seconds(job.network.seconds_to_send(weights))};
+            Seconds(job.network.time_to_send(weights).seconds)};
   }
 
   // With no weights, it is of a repair that the job has yet to take up.

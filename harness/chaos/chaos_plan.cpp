@@ -145,7 +145,8 @@ void ChaosPlan::read_block() {
 
   const Node* topology = base_.find("topology");
   const Node* kind = topology != nullptr ? topology->find("kind") : nullptr;
-  is_fabric_ = kind != nullptr ? kind->text != "point_to_point" : varies(Varied::kTopology);
+  if (kind != nullptr ? kind->text != "point_to_point" : varies(Varied::kTopology))
+    wiring_ = kind != nullptr && kind->text == "two_level" ? Wiring::kTwoLevels : Wiring::kOneLevel;
   if (section.has("invariants")) {
     invariants_ = read_invariants(section);
   } else {
@@ -188,7 +189,7 @@ ChaosCase ChaosPlan::draw(std::uint64_t number, verify::Aim aim) const {
   Dice dice({seed_, "chaos", number});
   for (int attempt = 1;; ++attempt) {
     ChaosCase drawn{static_cast<std::uint64_t>(dice.between(1, 999'999'999))};
-    drawn.settings = draw_settings(varied_, is_fabric_, protocol_, dice);
+    drawn.settings = draw_settings(varied_, wiring_, protocol_, dice);
     // The scenario may leave no valid case with that aim.
     const bool is_aimed = aim != verify::Aim::kAny && attempt < kMostAttempts / 10;
     if (is_aimed) aim_settings(aim, varied_, protocol_, dice, drawn.settings);

@@ -78,7 +78,7 @@ class ChaosPlan {
   const link::Protocol* protocol_ = nullptr;
   std::optional<DeviceLibrary> device_;
   bool steers_ = true;
-  bool is_fabric_ = false;
+  Wiring wiring_ = Wiring::kOneLink;
   int most_faults_ = 0;
   std::vector<std::string> warnings_;
 };

@@ -10,6 +10,8 @@
 
 namespace faultline::harness {
 
+enum class Wiring { kOneLink, kOneLevel, kTwoLevels };
+
 // `link` stands for `phy` too.
 enum class Varied { kLink, kTopology, kSwitch, kFabric, kWorkload };
 inline constexpr std::array<std::string_view, 5> kVariedNames{"link", "topology", "switch",
@@ -19,7 +21,7 @@ inline constexpr std::array<std::string_view, 5> kVariedNames{"link", "topology"
 Override drawn_setting(const std::string& assignment);
 
 // Values that are tight or odd, and that the stack should still get right. Some sets are invalid.
-std::vector<Override> draw_settings(const std::vector<Varied>& varied, bool is_fabric,
+std::vector<Override> draw_settings(const std::vector<Varied>& varied, Wiring wiring,
                                     const link::Protocol* protocol, Dice& dice);
 
 // They overlap, and many wait for a recovery to begin. All end, unless there is enough to spare.

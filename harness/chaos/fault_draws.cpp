@@ -16,6 +16,12 @@ int lanes_needed(const runner::Scenario& scenario) {
   return std::min(static_cast<int>(std::bit_ceil<unsigned>(least)), scenario.phy.lanes);
 }
 
+// That every link has.
+int physical_lanes(const runner::Scenario& scenario) {
+  return std::min(scenario.phy.physical_lanes(),
+                  scenario.trunk ? scenario.trunk->phy.physical_lanes() : INT32_MAX);
+}
+
 class FaultDraws {
  public:
   FaultDraws(const runner::Scenario& scenario, Dice& dice)
@@ -23,7 +29,7 @@ class FaultDraws {
         topology_(scenario.topology),
         scales_(scenario),
         dice_(dice),
-        lanes_to_spare_(scenario.phy.physical_lanes() - lanes_needed(scenario)),
+        lanes_to_spare_(physical_lanes(scenario) - lanes_needed(scenario)),
         favourite_link_(dice.between(0, topology_.links() - 1)) {}
 
   Node draw(int number) {
@@ -32,7 +38,7 @@ class FaultDraws {
     start(number);
     lasts_ = true;
     if (topology_.links() > 1 && dice_.chance(0.3)) {
-      fail_node();
+      topology_.has_spines() && dice_.chance(0.7) ? fail_part() : fail_node();
     } else {
       const int link =
           dice_.chance(0.6) ? favourite_link_ : dice_.between(0, topology_.links() - 1);
@@ -40,7 +46,7 @@ class FaultDraws {
       if (dice_.chance(topology_.links() > 1 ? 0.55 : 0.3)) {
         kill_lanes();
       } else {
-        corrupt();
+        corrupt(link);
       }
     }
     if (!lasts_ || !dice_.chance(0.15)) return fault_;
@@ -81,7 +87,7 @@ class FaultDraws {
     set("duration", dice_.time(dice_.pick({scales_.slot, scales_.replay}), scales_.recovery));
   }
 
-  int any_lane() { return dice_.between(0, scenario_.phy.physical_lanes() - 1); }
+  int any_lane() { return dice_.between(0, physical_lanes(scenario_) - 1); }
 
   void fail_node() {
     const bool has_switch = topology_.nodes() > topology_.gpus();
@@ -95,6 +101,22 @@ class FaultDraws {
     } else {
       set("kind", "link_down");
     }
+    set_duration();
+  }
+
+  void fail_part() {
+    const nvswitch::Enclosures& parts = topology_.enclosures();
+    const auto hit = [&](const char* kind, const char* stem, const auto& all) {
+      set("kind", kind);
+      set("target", fmt::format("{}{}", stem, dice_.between(0, static_cast<int>(all.size()) - 1)));
+    };
+    const int choice = dice_.between(0, scenario_.collective ? 3 : 5);
+    if (choice <= 1) hit("trunk_down", "trunk", parts.trunks);
+    if (choice == 2) hit("tray_down", "tray", parts.trays);
+    if (choice == 3) hit("tray_swap", "tray", parts.trays);
+    if (choice == 3) set("drain_time", dice_.time(scales_.slot, scales_.recovery / 2));
+    if (choice == 4) hit("node_down", "node", parts.nodes);
+    if (choice == 5) hit("rack_down", "rack", parts.racks);
     set_duration();
   }
 
@@ -134,8 +156,8 @@ class FaultDraws {
     }
   }
 
-  void corrupt() {
-    const link::FrameFormat format(scenario_.phy, scenario_.link.flit_bytes);
+  void corrupt(int number) {
+    const link::FrameFormat format(scenario_.designs().phy_of(number), scenario_.link.flit_bytes);
     if (dice_.chance(0.3)) set("direction", dice_.pick({"rx", "both"}));
     const std::string_view kind =
         dice_.pick({"burst", "burst", "drop", "drop", "symbol_errors", "ber"});
@@ -170,7 +192,7 @@ class FaultDraws {
 
 Seconds step_time_of(const runner::Scenario& scenario) {
   const workload::Tuner tuner(nvswitch::Routes(scenario.topology),
-                              workload::link_rates(scenario.phy, scenario.link, scenario.topology),
+                              scenario.link_rates(),
                               scenario.collectives);
   if (!scenario.job) return Seconds(tuner.seconds(tuner.tuned(*scenario.collective)));
   const workload::StepModel model(*scenario.job, tuner);
@@ -180,11 +202,12 @@ Seconds step_time_of(const runner::Scenario& scenario) {
 }  // namespace
 
 TimeScales::TimeScales(const runner::Scenario& scenario) {
-  const link::LinkConfig& link = scenario.link;
-  const link::FrameFormat format(scenario.phy, link.flit_bytes);
-  slot = Duration{std::llround(link::LinkTiming(scenario.phy, format, scenario.phy.lanes).slot_ps)};
-  replay = link.arq.timeout +
-           link::LinkTiming::at_worst(scenario.phy, format, link.min_lanes).round_trip;
+  // Trunks are the slowest links.
+  const link::LinkConfig& link = scenario.trunk ? scenario.trunk->link : scenario.link;
+  const phy::PhyConfig& phy = scenario.trunk ? scenario.trunk->phy : scenario.phy;
+  const link::FrameFormat format(phy, link.flit_bytes);
+  slot = Duration{std::llround(link::LinkTiming(phy, format, phy.lanes).slot_ps)};
+  replay = link.arq.timeout + link::LinkTiming::at_worst(phy, format, link.min_lanes).round_trip;
   Seconds all = 3 * Seconds(replay) + link.credit_refresh +
                 (link.retrain_attempts + 1) * Seconds(link.retrain_time);
   if (!link.bad_blocks && link.arq.stall_timeout != kForever) all += link.arq.stall_timeout;

@@ -64,6 +64,24 @@ class SettingDraws {
     }
   }
 
+  void racks() {
+    set("topology",
+        fmt::format("{{kind: two_level, rack_gpus: {}, switches: {}, node_gpus: 2}}",
+                    dice_.pick({"[2, 2]", "[2, 1]", "[2, 1, 1]", "[2, 2, 2]"}), dice_.between(1, 2)));
+    set("topology.oversubscription", dice_.between(1, 2));
+    sometimes(0.4, "topology.spines", 2);
+    sometimes(0.2, "topology.tray_switches", 2);
+  }
+
+  void trunk() {
+    set("trunk.delay", dice_.time(1ns, 100ns));
+    if (protocol_ != nullptr) return;
+    sometimes(0.15, "trunk.lanes", dice_.between(1, 2));
+    if (!dice_.chance(0.25)) return;
+    set("trunk.fec", fmt::format("{{n: 544, k: 514, symbol_bits: 10, interleave: {}}}", dice_.pick({1, 4})));
+    sometimes(0.3, "trunk.inner", "{code: hamming_128_120, decoding: hard}");
+  }
+
   void switches() {
     sometimes(0.25, "switch.queueing", "fifo");
     sometimes(0.3, "switch.iterations", 1);
@@ -217,12 +235,14 @@ Override drawn_setting(const std::string& assignment) {
   return setting;
 }
 
-std::vector<Override> draw_settings(const std::vector<Varied>& varied, bool is_fabric,
+std::vector<Override> draw_settings(const std::vector<Varied>& varied, Wiring wiring,
                                     const link::Protocol* protocol, Dice& dice) {
   const auto varies = [&](Varied part) { return std::ranges::count(varied, part) > 0; };
+  const bool is_fabric = wiring != Wiring::kOneLink;
   SettingDraws draws(protocol, dice);
   if (varies(Varied::kLink)) draws.link(is_fabric);
-  if (varies(Varied::kTopology)) draws.topology();
+  if (varies(Varied::kLink) && wiring == Wiring::kTwoLevels) draws.trunk();
+  if (varies(Varied::kTopology)) wiring == Wiring::kTwoLevels ? draws.racks() : draws.topology();
   if (varies(Varied::kSwitch) && is_fabric) draws.switches();
   if (varies(Varied::kFabric) && is_fabric) draws.fabric();
   if (varies(Varied::kWorkload)) draws.workload(is_fabric);

@@ -107,6 +107,7 @@ template Duration Section::get(std::string_view);
 template LongDuration Section::get(std::string_view);
 template BitRate Section::get(std::string_view);
 template std::string Section::get(std::string_view);
+template bool Section::get(std::string_view, const bool&);
 template int Section::get(std::string_view, const int&);
 template std::uint64_t Section::get(std::string_view, const std::uint64_t&);
 template double Section::get(std::string_view, const double&);
@@ -148,6 +149,12 @@ const Node& Section::raw(std::string_view name) {
   Node& node = entry(name);
   mark_read(node);
   return node;
+}
+
+void Section::replace(std::string_view name, const Node& map) {
+  Node& node = entry(name);
+  node.children = map.children;
+  mark_read(node);
 }
 
 Place Section::place(std::string_view name) const {

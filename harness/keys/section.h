@@ -54,6 +54,9 @@ class Section {
   // Rewrites a text in its one spelling.
   void respell(std::string_view name, std::string text) { entry(name).text = std::move(text); }
 
+  // Puts a mapping that has been worked out elsewhere in place of one that was given.
+  void replace(std::string_view name, const Node& map);
+
   const Place& place() const { return map_->place; }
   // The key's place if it was given, and otherwise the mapping's, marked as a default.
   Place place(std::string_view name) const;

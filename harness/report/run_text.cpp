@@ -89,13 +89,18 @@ std::string fault_table(const runner::RunResult& result) {
   return table.render();
 }
 
-std::string describe_links(const runner::RunResult& result, int lanes) {
+std::string describe_links(const runner::RunResult& result, const runner::Scenario& scenario) {
+  const std::vector<nvswitch::LinkEnd> ends = scenario.topology.all_ports();
+  const auto lanes_of = [&](const observe::PortResult& port) {
+    const int link = ends[&port - result.ports.data()].link;
+    return (scenario.designs().is_trunk(link) ? scenario.trunk->phy : scenario.phy).lanes;
+  };
   const auto count = [&](auto holds) {
     return std::ranges::count_if(result.ports, holds) / link::kEnds;
   };
   return fmt::format("{} up, {} of them narrowed; {} down or retraining; {}",
                      count([](const auto& port) { return port.lanes > 0; }),
-                     count([&](const auto& port) { return port.lanes > 0 && port.lanes < lanes; }),
+                     count([&](const auto& port) { return port.lanes > 0 && port.lanes < lanes_of(port); }),
                      count([](const auto& port) { return port.lanes == 0; }),
                      counted(result.totals.retrainings, "retraining"));
 }
@@ -152,7 +157,7 @@ std::string traffic_table(const RunReport& report) {
                                   totals.codewords_uncorrectable, totals.codewords_miscorrected)});
   }
   if (result.ports.size() > link::kEnds)
-    table.add_row({"links", describe_links(result, report.input.scenario.phy.lanes)});
+    table.add_row({"links", describe_links(result, report.input.scenario)});
   return table.render();
 }
 

@@ -220,9 +220,11 @@ class CampaignReader {
                        "a campaign's links differ only by campaign.ber_spread; leave out the "
                        "overrides that have a target");
     config_.stack = {.link = {scenario.phy, scenario.link, scenario.traffic},
-                     .fabric = scenario.fabric,
+.trunk = scenario.trunk,
+.fabric = scenario.fabric,
                      .job = scenario.job.value()};
     config_.domain = scenario.topology;
+    config_.switches = scenario.switches;
     config_.collectives = scenario.collectives;
     config_.seed = scenario.seed;
     warnings_.insert(warnings_.end(), domain.warnings.begin(), domain.warnings.end());

@@ -6,8 +6,9 @@
 #include <set>
 
 #include "harness/input/quantity.h"
+#include "harness/input/spelling.h"
 #include "harness/scenario/phy_section.h"
-#include "harness/scenario/topology_section.h"
+#include "harness/scenario/targets.h"
 #include "link/frame_format.h"
 #include "observe/ledger.h"
 
@@ -65,8 +66,8 @@ std::vector<Key> common_keys() {
           .called("repeat", "Makes it occur again"),
       text()
           .called("target",
-                  "A port such as gpu3.link5, or for the last three kinds a switch or a GPU")
-          .unless_given("gpu0.link0, switch0 or gpu0"),
+                  "A port such as gpu3.link5, all links of a trunk, or the part that the kind names")
+          .unless_given("the first that suits the kind"),
       duration()
           .called("added_at",
                   "When a client of `serve` injected it. Such faults come last, in that order")
@@ -142,7 +143,23 @@ std::vector<Key> kind_keys() {
       map({dead_direction_key(), lasting_key()})
           .called("gpu_down", "All its links are dead, and its memory is gone"),
       map({dead_direction_key(), lasting_key()})
-          .called("switch_drain", "An operator takes it out of service. Nothing breaks"),
+          .called("switch_drain", "An operator takes a switch or a tray out of service. Nothing breaks"),
+      map({dead_direction_key(), lasting_key()})
+          .called("trunk_down", "All the links of a cable bundle between two switches are dead"),
+      map({dead_direction_key(), lasting_key()}).called("tray_down", "The switches of a tray die"),
+      map({dead_direction_key(), lasting_key()}).called("node_down", "The GPUs of a compute node die"),
+      map({dead_direction_key(), lasting_key()})
+          .called("rack_down", "The GPUs and the switches of a rack die"),
+      map({dead_direction_key(),
+           duration(kShortestTime, 24h).called("drain_time", "From the drain until it is pulled").by_default("100us"),
+           duration(kShortestTime, 1200h).called("duration", "How long it is out").by_default("1min")})
+          .called("tray_swap", "An operator drains a tray, pulls it, and puts another in"),
+      map({dead_direction_key(), lasting_key()})
+          .called("nic_down", "A GPU's port to the network between domains is dead"),
+      map({dead_direction_key(),
+           number(0, 1).above_min().called("share", "Of its rate, that is left").by_default("0.5"),
+           lasting_key()})
+          .called("nic_slow", "That port is slow"),
   };
 }
 
@@ -170,15 +187,27 @@ faults::BitPattern read_pattern(Section& fault, const phy::PhyConfig& phy) {
   return pattern;
 }
 
-faults::FaultEffect read_effect(Section& fault, const runner::Scenario& scenario) {
+// The admin state lasts until the manager has heard that the new tray's links are up.
+faults::Service read_swap(Section& fault, const runner::Scenario& scenario) {
+  const faults::Service::Pull pull{fault.get<Duration>("drain_time"), fault.get<Duration>("duration")};
+  const Duration training = std::max(scenario.link.retrain_time,
+                                     scenario.trunk ? scenario.trunk->link.retrain_time : Duration{});
+  const Instant back = later(kStart + pull.after + pull.duration + 3 * training,
+                             scenario.fabric.reaction_time);
+  return {back == kNever ? kForever : back - kStart, pull};
+}
+
+faults::FaultEffect read_effect(Section& fault, const runner::Scenario& scenario,
+                                const phy::PhyConfig& phy) {
   const auto kind = fault.get<std::string>("kind");
-  if (kind == "burst") return read_burst(fault, scenario.phy);
-  if (kind == "pattern") return read_pattern(fault, scenario.phy);
+  if (kind == "burst") return read_burst(fault, phy);
+  if (kind == "pattern") return read_pattern(fault, phy);
+  if (kind == "tray_swap") return read_swap(fault, scenario);
   if (kind == "drop")
     return faults::Drop{fault.choice<faults::Drop::What>("what"),
                         fault.get<std::uint64_t>("count")};
   if (kind == "symbol_errors") {
-    const int symbols = link::FrameFormat(scenario.phy, scenario.link.flit_bytes).codeword_symbols;
+    const int symbols = link::FrameFormat(phy, scenario.link.flit_bytes).codeword_symbols;
     const int count = fault.get<int>("count");
     if (count > symbols)
       fault.fail("count", fmt::format("is {}, but must be at most the {} symbols of a codeword",
@@ -187,10 +216,15 @@ faults::FaultEffect read_effect(Section& fault, const runner::Scenario& scenario
   }
   const Duration lasts = fault.find<Duration>("duration").value_or(kForever);
   if (kind == "switch_drain") return faults::Service{lasts};
-  if (kind == "link_down" || kind == "switch_down" || kind == "gpu_down")
-    return faults::DeadLanes{std::nullopt, lasts};
-  if (kind == "lane_down") return faults::DeadLanes{read_lane(fault, scenario.phy), lasts};
-  const faults::ExtraErrors errors{read_lane(fault, scenario.phy), fault.get<double>("ber"),
+  if (kind.starts_with("nic_")) {
+    if (!scenario.job)
+      fault.fail("kind", "needs a job, since nothing else uses the network between domains");
+    return faults::SlowNic{read_nic(fault, scenario.topology),
+                           kind == "nic_slow" ? fault.get<double>("share") : 0, lasts};
+  }
+  if (kind == "lane_down") return faults::DeadLanes{read_lane(fault, phy), lasts};
+  if (kind.ends_with("_down")) return faults::DeadLanes{std::nullopt, lasts};
+  const faults::ExtraErrors errors{read_lane(fault, phy), fault.get<double>("ber"),
                                    fault.find<double>("ramp_to"), lasts};
   if (errors.ramp_to && errors.ber == 0)
     fault.fail("ber", "must be above 0, since a ramp grows by equal factors; try 1e-12");
@@ -210,6 +244,7 @@ Duration length_of(const faults::FaultEffect& effect, const phy::PhyConfig& phy)
   if (const auto* errors = std::get_if<faults::ExtraErrors>(&effect)) return errors->duration;
   if (const auto* dead = std::get_if<faults::DeadLanes>(&effect)) return dead->duration;
   if (const auto* service = std::get_if<faults::Service>(&effect)) return service->duration;
+  if (const auto* nic = std::get_if<faults::SlowNic>(&effect)) return nic->duration;
   return {};
 }
 
@@ -260,8 +295,17 @@ faults::FaultTiming read_timing(Section& fault, const Section& root, Duration ru
 
 void read_target(Section& section, const nvswitch::Topology& topology, faults::Fault& fault) {
   const auto kind = section.get<std::string>("kind");
-  if (kind == "gpu_down" || kind.starts_with("switch_")) {
-    fault.node = read_node(section, topology, kind == "gpu_down");
+  if (kind.starts_with("nic_")) {
+    fault.part = {.name = topology.node_name(read_nic(section, topology)) + ".nic"};
+    return;
+  }
+  const std::string written = section.has("target") ? fold(section.raw("target").text) : "";
+  std::string stem = kind.substr(0, kind.find('_'));
+  if (kind == "switch_drain" && written.starts_with("tray")) stem = "tray";
+  if (!is_part_stem(stem) && written.starts_with("trunk")) stem = "trunk";
+  if (is_part_stem(stem)) {
+    fault.part = read_part(section, topology, stem);
+    if (!fault.part->links.empty()) fault.link = fault.part->links.front();
     return;
   }
   const nvswitch::LinkEnd port = read_port(section, topology);
@@ -302,7 +346,7 @@ void check_offset(const Section& section, const faults::Fault& fault,
   const auto* at = std::get_if<Instant>(&fault.timing.start);
   if (burst == nullptr || !burst->offset_bits) return;
   const Instant lands =
-      later(at != nullptr ? *at : kStart, scenario.phy.lane_rate.time_of(*burst->offset_bits));
+      later(at != nullptr ? *at : kStart, scenario.designs().phy_of(fault.link).lane_rate.time_of(*burst->offset_bits));
   if (lands >= kStart + scenario.duration)
     section.fail("offset_bits",
                  "puts the burst after the end of the run; lower it, or raise duration");
@@ -319,9 +363,10 @@ std::vector<faults::Fault> read_faults(Section& root, const runner::Scenario& sc
   std::vector<faults::Fault> faults;
   std::set<std::string> ids;
   for (Section& section : root.sections("faults")) {
-    faults::Fault fault{.id = section.get("id", fmt::format("fault{}", faults.size() + 1)),
-                        .effect = read_effect(section, scenario)};
+    faults::Fault fault{.id = section.get("id", fmt::format("fault{}", faults.size() + 1))};
     read_target(section, scenario.topology, fault);
+    const phy::PhyConfig phy = scenario.designs().phy_of(fault.link);
+    fault.effect = read_effect(section, scenario, phy);
     if (fault.id.empty() || fault.id == observe::Ledger::kBackgroundId) {
       section.fail(
           "id",
@@ -335,7 +380,7 @@ std::vector<faults::Fault> read_faults(Section& root, const runner::Scenario& sc
                           ? faults::FaultDirection::kBoth
                           : section.choice<faults::FaultDirection>("direction");
     fault.timing =
-        read_timing(section, root, scenario.duration, length_of(fault.effect, scenario.phy));
+        read_timing(section, root, scenario.duration, length_of(fault.effect, phy));
     read_added_at(section, faults, fault);
     check_offset(section, fault, scenario);
     check_trigger(section, fault, scenario);

@@ -29,7 +29,7 @@ workload::CollectiveSoftware::Protocol read_protocol_costs(Section section) {
 
 Key gpu_keys() {
   return map({
-                 count(1, nvswitch::kMaxGpus)
+                 count(1, 256)
                      .called("ports", "The most links that a topology may give one GPU")
                      .unless_given("no limit"),
                  number(1e-6, 1e9)
@@ -80,6 +80,8 @@ Key network_keys() {
                  duration({}, std::chrono::seconds{1})
                      .called("latency", "Of one exchange, with its software")
                      .by_default("15us"),
+                 boolean().called("failover", "Whether a neighbour's NIC helps one that is dead or slow").by_default("true"),
+                 duration().called("failover_time", "From the fault until it does").by_default("1s"),
              })
       .called("network", "Between domains. With it a job may have more GPUs than its topology");
 }
@@ -108,7 +110,7 @@ workload::CollectiveSoftware read_collectives(Section collectives) {
 workload::ScaleOut read_network(Section network) {
   return {static_cast<double>(network.get<BitRate>("rate").bits_per_second()) / 8 *
               network.get<double>("efficiency"),
-          network.get<Duration>("latency")};
+          network.get<Duration>("latency"), network.get<bool>("failover"), network.get<Duration>("failover_time")};
 }
 
 }  // namespace faultline::harness

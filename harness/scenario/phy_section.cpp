@@ -8,7 +8,7 @@
 #include "harness/scenario/channel_section.h"
 #include "harness/scenario/inner_section.h"
 #include "harness/scenario/noise_section.h"
-#include "harness/scenario/topology_section.h"
+#include "harness/scenario/targets.h"
 #include "phy/codes/reed_solomon.h"
 
 namespace faultline::harness {

@@ -17,6 +17,7 @@
 #include "harness/scenario/model_section.h"
 #include "harness/scenario/monitor_section.h"
 #include "harness/scenario/phy_section.h"
+#include "harness/scenario/rack_section.h"
 #include "harness/scenario/scenario_keys.h"
 #include "harness/scenario/topology_section.h"
 #include "harness/scenario/workload_section.h"
@@ -38,7 +39,7 @@ void read_time_and_fidelity(Section& root, runner::Scenario& scenario) {
       collective &&
       collective->bytes * static_cast<double>(collective->gpus.size()) > kMostBytesAsFlits;
   scenario.fidelity =
-      root.choice<link::Fidelity>("fidelity", scenario.job || is_large ? "flow" : "flit");
+      root.choice<link::Fidelity>("fidelity", scenario.job || is_large || why_no_flits(scenario.topology) ? "flow" : "flit");
 }
 
 void check_fidelity(const Section& root, const runner::Scenario& scenario,
@@ -52,6 +53,8 @@ void check_fidelity(const Section& root, const runner::Scenario& scenario,
       warnings.push_back(root.warning("fidelity", "is flow, which leaves out " + omission));
     return;
   }
+  if (const auto obstacle = why_no_flits(scenario.topology))
+    root.fail("fidelity", "must be flow here, since " + *obstacle);
   constexpr double kMostFlitsUnremarked = 1e10;
   const link::LinkTiming timing(scenario.phy, {scenario.phy, scenario.link.flit_bytes},
                                 scenario.phy.lanes);
@@ -115,6 +118,7 @@ ResolvedScenario resolve_within(Node merged, std::optional<int> cluster_gpus) {
   conform(resolved.keys, scenario_keys(), "");
   for (const char* block : kCommandBlocks) resolved.keys.erase(block);
   expand_model(resolved.keys, resolved.warnings);
+  const Node written = links_as_written(resolved.keys);
   Section root(resolved.keys, scenario_keys(), "");
   runner::Scenario& scenario = resolved.scenario;
 
@@ -134,6 +138,7 @@ ResolvedScenario resolve_within(Node merged, std::optional<int> cluster_gpus) {
   if (root.has("monitor")) scenario.monitor = read_monitor(root.section("monitor"), scenario);
   read_fabric(root, scenario, resolved.warnings);
   scenario.link = read_link(root, scenario.phy, resolved.warnings);
+  read_trunk(root, written, scenario, resolved.warnings);
 
   if (scenario.job) {
     root.leave_unused("watchdog", "a job has its own timeout", resolved.warnings);
@@ -191,7 +196,7 @@ ResolvedScenario resolve_to_carry(Node merged) {
 
 void reduce_to_one_link(Node& keys, const runner::Scenario& scenario) {
   if (scenario.is_bare_link()) return;
-  for (const char* key : {"topology", "switch", "fabric", "hooks", "answers", "monitor", "stop_at",
+  for (const char* key : {"topology", "trunk", "switch", "fabric", "hooks", "answers", "monitor", "stop_at",
                           "gpu", "collectives", "network", "fidelity", "duration", "watchdog"})
     keys.erase(key);
   if (!scenario.has_traffic()) keys.erase("workload");

@@ -11,6 +11,7 @@
 #include "harness/scenario/link_section.h"
 #include "harness/scenario/monitor_section.h"
 #include "harness/scenario/phy_section.h"
+#include "harness/scenario/rack_section.h"
 #include "harness/scenario/sweep_plan.h"
 #include "harness/scenario/topology_section.h"
 #include "harness/scenario/verify_plan.h"
@@ -47,7 +48,7 @@ const Key& scenario_keys() {
                   "`bit` encodes and decodes every flit. `flit` gives the same results faster. "
                   "`flow` moves data as rates, and flits only where a fault is at work")
           .unless_given(
-              "flit; flow for a job, and for a collective of over 4GiB on all GPUs together"),
+              "flit; flow for a job, for a collective of over 4GiB on all GPUs together, and for a fabric that is too large for flits"),
       duration(1ns)
           .called("watchdog",
                   "Ends a run in which work has waited this long with no delivery, once no fault "
@@ -56,6 +57,7 @@ const Key& scenario_keys() {
       topology_keys(),
       phy_keys(),
       link_keys(),
+      reference(trunk_keys).called("trunk", "The links to the spines. It takes the keys of `phy`, and under `link` those of `link`").unless_given("`phy` and `link`, at a length of 30m"),
       switch_keys(),
       fabric_keys(),
       gpu_keys(),

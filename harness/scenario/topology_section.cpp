@@ -6,6 +6,8 @@
 
 #include "harness/input/quantity.h"
 #include "harness/input/spelling.h"
+#include "harness/scenario/rack_section.h"
+#include "harness/scenario/targets.h"
 #include "switch/routes.h"
 
 namespace faultline::harness {
@@ -15,22 +17,13 @@ using namespace keys;
 using nvswitch::kMaxPorts;
 using nvswitch::Topology;
 
+constexpr int kMostGpusOnOneLevel = 256;
 constexpr int kMostSwitches = 128;
 // It bounds the memory of a run.
 constexpr int kMostLinks = 8192;
 
 Key gpus_key() {
-  return count(2, nvswitch::kMaxGpus).called("gpus", "Named gpu0 and upward").by_default("8");
-}
-
-std::string name_range(std::string_view stem, int count) {
-  return count == 1 ? fmt::format("{}0", stem) : fmt::format("{0}0 to {0}{1}", stem, count - 1);
-}
-
-std::string describe_nodes(const Topology& topology) {
-  const int switches = topology.nodes() - topology.gpus();
-  return "it has " + name_range("gpu", topology.gpus()) +
-         (switches > 0 ? " and " + name_range("switch", switches) : ", and no switch");
+  return count(2, kMostGpusOnOneLevel).called("gpus", "Named gpu0 and upward").by_default("8");
 }
 
 void check_size(const Section& section, std::int64_t links) {
@@ -73,6 +66,16 @@ Topology read_switched(Section& section) {
   return Topology::switched(gpus, links);
 }
 
+std::optional<std::pair<int, int>> find_unreachable(const Topology& topology) {
+  const nvswitch::Routes routes(topology);
+  for (int to = 1; to < topology.gpus(); ++to) {
+    for (int from = 0; from < to; ++from) {
+      if (!routes.reaches(from, to)) return std::pair(from, to);
+    }
+  }
+  return std::nullopt;
+}
+
 Topology read_listed(Section& section) {
   Topology topology(section.get<int>("gpus"), section.get("switches", 0));
   for (Section& item : section.sections("links")) {
@@ -92,14 +95,12 @@ Topology read_listed(Section& section) {
     check_size(section, topology.links() + links);
     for (int link = 0; link < links; ++link) topology.connect(from, to);
   }
-  const nvswitch::Routes routes(topology);
-  for (int to = 1; to < topology.gpus(); ++to) {
-    for (int from = 0; from < to; ++from) {
-      if (routes.reaches(from, to)) continue;
-      section.fail("links", fmt::format("leave gpu{} unreachable from gpu{}; join them by a link "
-                                        "or by switches, since a GPU passes no traffic on",
-                                        to, from));
-    }
+  if (section.get("forwarding", find_unreachable(topology).has_value())) topology.let_gpus_forward();
+  if (const auto pair = find_unreachable(topology)) {
+    section.fail("links", fmt::format("leave gpu{} unreachable from gpu{}; join them by a link or by "
+                                      "switches{}",
+                                      pair->second, pair->first,
+                                      topology.forwards(0) ? "" : ", or set forwarding: true"));
   }
   return topology;
 }
@@ -108,7 +109,7 @@ void check_ports(Section& root, const Section& section, const Topology& topology
   for (int node = 0; node < topology.nodes(); ++node) {
     const char* block = topology.is_gpu(node) ? "gpu" : "switch";
     const std::optional<int> given = ports_in(root, block);
-    const int ports = given.value_or(topology.is_gpu(node) ? nvswitch::kMaxGpus : kMaxPorts);
+    const int ports = given.value_or(topology.is_gpu(node) ? kMostGpusOnOneLevel : kMaxPorts);
     if (std::ssize(topology.ports(node)) <= ports) continue;
     throw InputError(
         most_direct({section.place("gpus"), section.place("links_per_switch"),
@@ -129,11 +130,17 @@ Key topology_keys() {
       map({text().called("from", "A GPU or a switch, such as gpu3 or switch1").required(),
            text().called("to", "The other end. Each end takes its next free port").required(),
            count(1, kMaxPorts).called("count", "Parallel links").by_default("1")});
+  const Key node_gpus = count(1, kMostGpusOnOneLevel)
+                            .called("node_gpus", "The GPUs in a row that make a compute node")
+                            .unless_given("4");
+  const Key tray_switches = count(1, kMostSwitches)
+                                .called("tray_switches", "The switches in a row that share a tray")
+                                .unless_given("2 where a rack has at least four, otherwise 1");
   return variant("kind", {},
                  {map({}).called("point_to_point", "One link, from gpu0.link0 to gpu1.link0"),
                   map({gpus_key(), count(1, kMaxPorts)
                                        .called("links_per_pair", "Parallel links")
-                                       .unless_given("as many as `gpu.ports` allows, or 1")})
+                                       .unless_given("as many as `gpu.ports` allows, or 1"), node_gpus})
                       .called("mesh", "Every GPU is wired to every other one"),
                   map({gpus_key(),
                        count(1, kMostSwitches)
@@ -142,55 +149,40 @@ Key topology_keys() {
                        one_of({count(1, kMaxPorts), list(count(1, kMaxPorts))})
                            .called("links_per_switch",
                                    "From each GPU: one number, or one for each switch")
-                           .by_default("1")})
+                           .by_default("1"), node_gpus, tray_switches})
                       .called("switched", "Parallel planes: every GPU is wired to every switch"),
                   map({gpus_key(),
                        count(0, kMostSwitches)
                            .called("switches", "Named switch0 and upward")
                            .unless_given("0"),
-                       list(std::move(link)).called("links", "The wiring").required()})
-                      .called("links", "Any wiring in which every GPU reaches every other one")})
+                       list(std::move(link)).called("links", "The wiring").required(),
+ boolean().called("forwarding", "Whether GPUs pass on traffic that is for others").unless_given("only if some GPU could not reach another without it"), node_gpus, tray_switches})
+                      .called("links", "Any wiring in which every GPU reaches every other one"), two_level_keys({node_gpus, tray_switches})})
       .called("topology", "What is wired to what")
       .by_default("point_to_point");
 }
 
 Topology read_topology(Section& root) {
+  constexpr int kUsualNodeGpus = 4;
   Section section = root.section("topology");
   const auto kind = section.get<std::string>("kind");
-  if (kind == "point_to_point") return Topology::point_to_point();
-  Topology topology = kind == "mesh"       ? read_mesh(section, ports_in(root, "gpu"))
+  const bool is_one_link = kind == "point_to_point";
+  Topology topology = is_one_link          ? Topology::point_to_point()
+                      : kind == "mesh"     ? read_mesh(section, ports_in(root, "gpu"))
                       : kind == "switched" ? read_switched(section)
-                                           : read_listed(section);
-  check_ports(root, section, topology);
+                      : kind == "links"
+                          ? read_listed(section)
+                          : read_two_level(section, ports_in(root, "gpu"), ports_in(root, "switch"));
+  if (!is_one_link && !topology.has_spines()) check_ports(root, section, topology);
+  const int switches = topology.has_spines() ? section.get<int>("switches")
+                                             : topology.nodes() - topology.gpus();
+  // One level leaves them out of the resolved scenario, which stays as it was released.
+  const auto size = [&](const char* key, int usual) {
+    return section.has(key) || topology.has_spines() ? section.get(key, usual) : usual;
+  };
+  const int node_gpus = size("node_gpus", kUsualNodeGpus);
+  topology.enclose(node_gpus, size("tray_switches", switches >= 4 ? 2 : 1));
   return topology;
-}
-
-nvswitch::LinkEnd read_port(Section& section, const Topology& topology) {
-  const auto written = section.get("target", std::string("gpu0.link0"));
-  const std::string name = fold(written);
-  if (const auto port = topology.find_port(name)) {
-    section.respell("target", name);
-    return *port;
-  }
-  const std::string owner = name.substr(0, name.find('.'));
-  const auto node = topology.find_node(owner);
-  const bool has_ports = node && !topology.ports(*node).empty();
-  section.fail(
-      "target",
-      fmt::format("{} is no port of this topology; {}", quote(written),
-                  has_ports ? "use " + name_range(owner + ".link",
-                                                  static_cast<int>(topology.ports(*node).size()))
-                            : describe_nodes(topology) + ", with ports such as gpu0.link0"));
-}
-
-int read_node(Section& section, const Topology& topology, bool is_gpu) {
-  const auto written = section.get("target", std::string(is_gpu ? "gpu0" : "switch0"));
-  const auto node = topology.find_node(fold(written));
-  if (!node || topology.is_gpu(*node) != is_gpu)
-    section.fail("target", fmt::format("{} is no {} of this topology; {}", quote(written),
-                                       is_gpu ? "GPU" : "switch", describe_nodes(topology)));
-  section.respell("target", fold(written));
-  return *node;
 }
 
 }  // namespace faultline::harness

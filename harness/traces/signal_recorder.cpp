@@ -42,19 +42,22 @@ std::string identifier(std::string_view text) {
 SignalRecorder::SignalRecorder(const runner::Scenario& scenario, const TraceFilter& filter)
     : scenario_(scenario),
       filter_(filter),
-      signals_(port_signals()),
+      signals_(port_signals(0)),
       next_new_(filter.is_kept.size()) {
   for (std::size_t port = 0; port < filter.is_kept.size(); ++port) {
-    for (const Waveform::Signal& signal : signals_) initial_.push_back(signal.initial);
+    for (const Waveform::Signal& signal : port_signals(nvswitch::LinkEnd::at(port).link))
+      initial_.push_back(signal.initial);
   }
   values_ = initial_;
 }
 
-std::vector<Waveform::Signal> SignalRecorder::port_signals() const {
-  const int sequence = scenario_.link.arq.sequence_bits;
+std::vector<Waveform::Signal> SignalRecorder::port_signals(int link) const {
+  const nvswitch::LinkDesigns links = scenario_.designs();
+  const int sequence = std::max(scenario_.link.arq.sequence_bits,
+ scenario_.trunk ? scenario_.trunk->link.arq.sequence_bits : 0);
   std::vector<Waveform::Signal> signals{
       {"", "state", 2},
-      {"", "lanes", 8, static_cast<std::uint32_t>(scenario_.phy.lanes)},
+      {"", "lanes", 8, static_cast<std::uint32_t>(links.phy_of(link).lanes)},
       {"", "tx_data", 1},
       {"", "tx_replay", 1},
       {"", "tx_seq", sequence},
@@ -70,7 +73,7 @@ std::vector<Waveform::Signal> SignalRecorder::port_signals() const {
       {"", "receive_fill", 20}};
   for (int channel = 0; channel < scenario_.link.virtual_channels; ++channel) {
     signals.push_back({"", fmt::format("credits_vc{}", channel), 16,
-                       static_cast<std::uint32_t>(scenario_.link.credit_flits)});
+                       static_cast<std::uint32_t>(links.config_of(link).credit_flits)});
   }
   return signals;
 }

@@ -26,7 +26,7 @@ class SignalRecorder final : public link::LinkObserver {
   std::optional<Instant> cut_at() const { return cut_at_; }
 
  private:
-  std::vector<Waveform::Signal> port_signals() const;
+  std::vector<Waveform::Signal> port_signals(int link) const;
   void set(nvswitch::LinkEnd port, std::uint32_t signal, std::uint64_t value, Instant at);
   void set_buffers(const End& side, Instant at);
   void add_faults(const runner::RunResult& result, Waveform& waveform) const;

@@ -34,7 +34,7 @@ std::string as_ranges(const std::set<int>& numbers) {
 }  // namespace
 
 Story::Story(const runner::Scenario& scenario, const std::string& id)
-    : scenario_(scenario), format_(scenario.phy, scenario.link.flit_bytes) {
+    : scenario_(scenario) {
   std::vector<std::string> ids{std::string(observe::Ledger::kBackgroundId)};
   for (const faults::Fault& fault : scenario.faults) ids.push_back(fault.id);
   const auto found = std::ranges::find(ids, id);
@@ -58,7 +58,7 @@ std::string Story::describe_header(const link::LinkHeader& header, link::FlitNum
   }
   // In the words of its format, whose last choice is the command.
   const link::FlitCodec codec(scenario_.link.flit_format());
-  std::vector<std::uint8_t> bytes(format_.flit_bytes);
+  std::vector<std::uint8_t> bytes(scenario_.link.flit_bytes);
   codec.pack({header}, bytes);
   std::string text =
       is_data
@@ -92,7 +92,8 @@ void Story::sent(const End& side, const link::Frame& frame, Instant start, Insta
   }
 }
 
-std::vector<std::string> Story::describe_errors(const Arrival& arrival) const {
+std::vector<std::string> Story::describe_errors(int number, const Arrival& arrival) const {
+  const link::FrameFormat format(scenario_.designs().phy_of(number), scenario_.link.flit_bytes);
   std::vector<std::string> lines;
   const link::Frame& frame = arrival.frame;
   std::map<int, std::set<int>> symbols;  // By codeword.
@@ -105,7 +106,7 @@ std::vector<std::string> Story::describe_errors(const Arrival& arrival) const {
     for (const LaneBit bit : frame.errors.of(group)) {
       const int symbol = arrival.frame.map->in_codewords(group.lane, bit - frame.first_bit).symbol;
       if (symbol != phy::LaneMap::kPadding)
-        symbols[symbol / format_.codeword_symbols].insert(symbol % format_.codeword_symbols);
+        symbols[symbol / format.codeword_symbols].insert(symbol % format.codeword_symbols);
     }
   }
   for (const link::CodewordDamage& codeword : arrival.damage.codewords) {
@@ -117,7 +118,7 @@ std::vector<std::string> Story::describe_errors(const Arrival& arrival) const {
             ? fmt::format("bytes {} of a flit, which has no FEC", as_ranges(hit->second))
             : fmt::format("codeword {}: symbols {}; {} bad in all, against t = {}: {}",
                           codeword.index, as_ranges(hit->second), codeword.bad_symbols,
-                          format_.correctable(),
+                          format.correctable(),
                           kFates.at(static_cast<std::size_t>(codeword.fate))));
   }
   return lines;
@@ -155,7 +156,7 @@ void Story::received(const End& side, const Arrival& arrival) {
     return;
   const std::size_t before = lines_.size();
   for (const std::vector<std::string>& texts :
-       {describe_errors(arrival), describe_flits(arrival)}) {
+       {describe_errors(side.link, arrival), describe_flits(arrival)}) {
     for (const std::string& text : texts)
       lines_.push_back(
           {arrival.at, scenario_.topology.port_name({side.link, side.end}), text, true});

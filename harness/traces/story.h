@@ -33,11 +33,10 @@ class Story final : public link::LinkObserver {
   };
 
   std::string describe_header(const link::LinkHeader& header, link::FlitNumber number) const;
-  std::vector<std::string> describe_errors(const Arrival& arrival) const;
+  std::vector<std::string> describe_errors(int number, const Arrival& arrival) const;
   std::vector<std::string> describe_flits(const Arrival& arrival) const;
 
   const runner::Scenario& scenario_;
-  link::FrameFormat format_;
   FaultId fault_ = kBackground;
   int frames_told_ = 0;
   // Of a published protocol: the link whose next NAKs or replayed flits are told one by one.

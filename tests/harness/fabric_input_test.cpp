@@ -55,7 +55,7 @@ TEST(FabricInput, AFaultOfAnotherKindKeepsItsNameAndItsTime) {
           .scenario.faults.at(0);
   EXPECT_EQ(fault.id, "f");
   EXPECT_EQ(std::get<Instant>(fault.timing.start), kStart + std::chrono::microseconds{3});
-  EXPECT_EQ(fault.node, 8 + 1);
+  EXPECT_EQ(fault.part->nodes, std::vector{8 + 1});
 }
 
 nlohmann::json json_from(const std::string& command, const std::string& yaml) {

@@ -133,7 +133,7 @@ TEST(StepTimer, GivesTheTimeOfTheProgram) {
     const workload::JobConfig config = scenario.job.value();
     const workload::Tuner tuner(
         nvswitch::Routes(scenario.topology),
-        workload::link_rates(scenario.phy, scenario.link, scenario.topology), scenario.collectives);
+        scenario.link_rates(), scenario.collectives);
     const workload::StepModel model(config, tuner);
     const workload::StepTimer timer(model);
     const workload::ReplicaShape reduced = timer.in_step(config.tp - 1, 1.2);

@@ -46,13 +46,17 @@ Chain ChainMaker::among(const Exchange& exchange, const std::vector<int>& gpus,
   const auto among_these = [&](const std::vector<int>& part) {
     return Collective{exchange.operation, algorithm_for(exchange.operation), part, bytes};
   };
-  double outside = config_.network.seconds(
+  const NetworkTime network = config_.network.time(
       exchange.operation, bytes, static_cast<int>(std::max(members, gpus.size())),
       static_cast<int>(fullest->second.size()), exchange.copies);
+  double outside = network.seconds;
   if (fullest != by_domain.begin())
     outside = std::max(outside, tuner_.seconds(tuner_.tuned(among_these(fullest->second))));
   const auto& [first, its_gpus] = *by_domain.begin();
-  return chain_of(exchange, among_these(its_gpus), first == 0, outside);
+  Chain chain = chain_of(exchange, among_these(its_gpus), first == 0, outside);
+  chain.network = network;
+  if (first == 0 && network.sending > 0) chain.nics = its_gpus;
+  return chain;
 }
 
 Chain ChainMaker::of_transfers(const Exchange& exchange,
@@ -72,8 +76,13 @@ Chain ChainMaker::of_transfers(const Exchange& exchange,
   }
   if (by_domain.empty()) by_domain.try_emplace(0);
   const auto& [domain, within] = *by_domain.begin();
-  return chain_of(exchange, Collective::of_transfers(within), domain == 0,
-                  config_.network.seconds_to_send(fullest));
+  const NetworkTime network = config_.network.time_to_send(fullest);
+  Chain chain = chain_of(exchange, Collective::of_transfers(within), domain == 0, network.seconds);
+  chain.network = network;
+  for (const auto& [nic, bytes] : by_nic) {
+    if (nic.first < size) chain.nics.push_back(nic.first);
+  }
+  return chain;
 }
 
 void add_compute(Chain& chain, double compute, double window) {

@@ -6,7 +6,7 @@
 namespace faultline::workload {
 
 // Puts an exchange on GPUs. What stays within the first domain becomes a collective of the fabric.
-// The network and the other domains, where nothing fails, only take time beside it.
+// The network and the other domains only take time beside it.
 class ChainMaker {
  public:
   ChainMaker(const JobConfig& config, const Tuner& tuner) : config_(config), tuner_(tuner) {}

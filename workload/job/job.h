@@ -46,6 +46,7 @@ class Job {
       const std::function<Network&(std::size_t)>& network, const RateModel& rates,
       observe::Ledger& ledger, JobHost& host);
 
+  const JobConfig& config() const { return config_; }
   JobView view();
   // No GPU runs above `max_power`, and a dead one that is given a rank hangs its replicas.
   void reconfigure(Reconfigure change, const CauseSet& causes);
@@ -64,6 +65,10 @@ class Job {
   std::vector<int> gpus() const;
   // Whether a step has no route, although no GPU is lost.
   bool is_stranded() { return std::ranges::any_of(sets_, &ReplicaSet::is_stranded); }
+
+  bool uses_nic(int gpu) const {
+    return std::ranges::any_of(sets_, [&](const ReplicaSet& set) { return set.uses_nic(gpu); });
+  }
 
   JobResult finish();
 

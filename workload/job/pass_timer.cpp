@@ -26,7 +26,7 @@ void PassTimer::retime(const CollectiveTimer& links) {
       double longest = 0;
       for (const Chain& chain : stage)
         longest = std::max(longest, static_cast<double>(chain.repeats) *
-                                        chain.seconds_after(links.seconds(chain.collective)));
+                                        links.seconds_after(chain));
       sum += longest;
     }
   }

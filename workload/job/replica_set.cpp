@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 namespace faultline::workload {
@@ -55,6 +56,12 @@ bool ReplicaSet::needs(const Layout& layout) const {
 bool ReplicaSet::is_stranded() {
   return engine_.phase() != Phase::kStopped && lost_gpus().empty() &&
          job_.rates.time(step_).is_cut_off;
+}
+
+bool ReplicaSet::uses_nic(int gpu) const {
+  return std::ranges::any_of(step_ | std::views::join, [&](const Chain& chain) {
+    return std::ranges::count(chain.nics, gpu) > 0;
+  });
 }
 
 void ReplicaSet::run(const Program& program, std::function<void()> then) {

@@ -28,6 +28,7 @@ class ReplicaSet {
   bool needs(const Layout& layout) const;
   bool is_loading_checkpoint() const { return engine_.is_loading_checkpoint(); }
   bool is_stranded();
+  bool uses_nic(int gpu) const;
 
   // Takes up its part of the layout.
   void reconfigure(const Reconfigure& change, const CauseSet& causes);

@@ -20,9 +20,11 @@ void add_chain(Stage& stage, Chain chain) {
   const auto other = is_idle(chain) ? std::ranges::find_if(stage, is_idle) : stage.end();
   if (other == stage.end()) {
     stage.push_back(std::move(chain));
-  } else if (chain.outside > other->outside) {
-    *other = std::move(chain);
+    return;
   }
+  if (chain.outside > other->outside) std::swap(*other, chain);
+  other->nics.insert(other->nics.end(), chain.nics.begin(), chain.nics.end());
+  other->network = std::ranges::max(other->network, chain.network, {}, &NetworkTime::seconds);
 }
 
 int lowest_degree(std::span<const Replica> replicas) {
