@@ -27,6 +27,7 @@ FlitTraffic::FlitTraffic(const TrafficConfig& config, const nvswitch::Routes& ro
 }
 
 void FlitTraffic::routes_changed() {
+  quotas_.routes_changed();
   for (int gpu = 0; gpu < std::ssize(sources_); ++gpu) {
     Source& source = sources_[gpu];
     source.reachable.assign(source.destinations.begin(), source.destinations.end());
@@ -67,12 +68,12 @@ float FlitTraffic::pace(Source& source, Instant now) const {
   return source.pace;
 }
 
-inline int FlitTraffic::pick(Source& source, nvswitch::LinkEnd port, float dither) const {
+inline int FlitTraffic::pick(Source& source, nvswitch::LinkEnd port, float dither) {
   const std::vector<std::uint16_t>& reachable = source.reachable;
   const Port& own = ports_[port.index()];
   const auto takes = [&](int place) {
     return own.takes_all.has(place) ||
-           (own.takes_some.has(place) && routes_.share(port, reachable[place]) > dither);
+           (own.takes_some.has(place) && quotas_.may_take(port, reachable[place], dither));
   };
   if (source.all_waiting > 0) {
     source.turn = std::min(source.turn, reachable.size() - 1);
@@ -113,6 +114,7 @@ bool FlitTraffic::take(int gpu, nvswitch::LinkEnd port, ChannelMask open, Instan
   if (config_.load < 1 && dither.next_for_load() >= pace(source, now)) return false;
   const int to = pick(source, port, dither.next_for_route());
   if (to < 0) return false;
+  quotas_.count(port, to);
   packet.id.flow = {static_cast<std::uint16_t>(gpu), static_cast<std::uint16_t>(to),
                     static_cast<std::uint8_t>(source.channels.next(open))};
   packet.payload.reset();

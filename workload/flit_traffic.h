@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/random.h"
-#include "switch/routes.h"
+#include "switch/port_quotas.h"
 #include "workload/flit_workload.h"
 #include "workload/index_set.h"
 #include "workload/mailbox.h"
@@ -55,10 +55,11 @@ class FlitTraffic final : public FlitWorkload {
   };
 
   float pace(Source& source, Instant now) const;
-  int pick(Source& source, nvswitch::LinkEnd port, float dither) const;
+  int pick(Source& source, nvswitch::LinkEnd port, float dither);
 
   TrafficConfig config_;
   const nvswitch::Routes& routes_;
+  nvswitch::PortQuotas quotas_{routes_};
   double slot_ps_;
   Mailbox* mailbox_;  // May be null. Its flits go first.
   std::vector<Source> sources_;

@@ -8,7 +8,7 @@ namespace faultline::workload {
 
 FlowNetwork::FlowNetwork(const nvswitch::Topology& topology, const RateModel& rates,
                          Scheduler& scheduler)
-    : rates_(rates), scheduler_(scheduler), alarm_(scheduler) {
+    : rates_(rates), scheduler_(scheduler), alarm_(scheduler), has_spines_(topology.has_spines()) {
   carried_.by_way.resize(2 * static_cast<std::size_t>(topology.links()));
 }
 
@@ -34,7 +34,10 @@ void FlowNetwork::abort() {
 
 void FlowNetwork::retime() {
   settle();
-  timing_ = rates_.time(*program_);
+  RateModel::Timing timing = rates_.time(*program_);
+  // Between racks, all then wait until that link has worked off its part of the window.
+  if (stalls_at_ && has_spines_ && std::isfinite(timing.seconds)) take_back(0);
+  timing_ = std::move(timing);
   timed_version_ = rates_.version();
   const Chain* first =
       program_->size() == 1 && program_->front().size() == 1 ? &program_->front().front() : nullptr;
@@ -58,9 +61,12 @@ void FlowNetwork::retime() {
 
 // What it gained while a link stood still has no ACK, and neither has what waited in the queues.
 void FlowNetwork::resend(const nvswitch::SuspectFlows& /*flows*/) {
-  if (!is_running_ || !stalls_at_) return;
+  if (is_running_ && stalls_at_) take_back(queued_);
+}
+
+void FlowNetwork::take_back(double at_least) {
   settle();
-  const double lost = std::min(std::max(progress_ - stalled_at_, queued_), progress_);
+  const double lost = std::min(std::max(progress_ - stalled_at_, at_least), progress_);
   progress_ -= lost;
   carried_.delivered -= lost * timing_.flits;
   stalled_at_ = progress_;

@@ -47,7 +47,8 @@ void FlowTraffic::rates_changed() {
   }
 }
 
-// A source that the fabric holds back has filled the queues before the full link.
+// A source that the fabric holds back has filled the queues before the full link, of which a
+// path between racks has three.
 void FlowTraffic::note_queues() {
   constexpr double kNearlyAll = 0.98;
   const LinkRates& link = rates_.rates();
@@ -56,7 +57,7 @@ void FlowTraffic::note_queues() {
     const double rate = most_per_s_.rates[gpu];
     if (rate == 0) continue;
     const bool is_held_back = rate < kNearlyAll * std::min(config_.load * ports * link.flits_per_s, rates_.capacity_from(gpu));
-    queued_[gpu] = is_held_back ? std::min(static_cast<double>(link.window_flits), ports * link.queue_flits) : 0;
+    queued_[gpu] = is_held_back ? std::min(static_cast<double>(link.window_flits), ports * link.queue_flits * (topology_.has_spines() ? 3 : 1)) : 0;
   }
 }
 

@@ -91,12 +91,14 @@ class FlowNetwork final : public Network, public FlowWorkload {
   double step_until_now() const;
   void advance();
   void settle();
+  void take_back(double at_least);
   void retime();
   void set_alarm();
 
   const RateModel& rates_;
   Scheduler& scheduler_;
   Alarm alarm_;
+  bool has_spines_;
   Listener listener_;
   const Program* program_ = nullptr;
   bool is_running_ = false;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "switch/port_quotas.h"
 #include "workload/collective_run.h"
 
 namespace faultline::workload {
@@ -12,7 +13,7 @@ class PeerRun final : public CollectiveRun {
  public:
   PeerRun(const Collective& collective, const LinkRates& rates, const nvswitch::Routes& routes)
       : collective_(collective),
-        routes_(routes),
+        quotas_(routes),
         data_(collective, rates.data_bytes),
         ranks_(static_cast<int>(collective.gpus.size())),
         cells_(collective.chunk_flits(rates.payload_bytes)),
@@ -42,6 +43,7 @@ class PeerRun final : public CollectiveRun {
   }
 
   bool is_unicast() const override { return true; }
+  void routes_changed() override { quotas_.routes_changed(); }
 
   bool take(int gpu, nvswitch::LinkEnd port, float dither, Packet& packet) override {
     const int rank = rank_of_[gpu];
@@ -51,8 +53,9 @@ class PeerRun final : public CollectiveRun {
       turn = turn + 1 < member.streams.size() ? turn + 1 : 0;
       Stream& stream = member.streams[turn];
       if (stream.sent == stream.flits || stream.sent >= ready(member) ||
-          routes_.share(port, stream.to) <= dither)
+          !quotas_.may_take(port, stream.to, dither))
         continue;
+      quotas_.count(port, stream.to);
       packet = {{{static_cast<std::uint16_t>(gpu), static_cast<std::uint16_t>(stream.to), 0}},
                 payload(rank, rank_of_[stream.to], stream.sent)};
       ++stream.sent;
@@ -142,7 +145,7 @@ class PeerRun final : public CollectiveRun {
   }
 
   const Collective& collective_;
-  const nvswitch::Routes& routes_;
+  nvswitch::PortQuotas quotas_;
   CellData data_;
   int ranks_;
   std::uint64_t cells_;
