@@ -143,10 +143,7 @@ void ControlPlane::raise_alert(int link, const std::string& rule, const CauseSet
 
 void ControlPlane::raise_later(HookEvent event, Duration delay, const CauseSet& causes) {
   if (!hears_of_links_ || manager_.is_in_admin_state(*event.link)) return;
-  for (const int end : {1, 0}) {
-    const int node = topology_.address({*event.link, end}).node;
-    if (topology_.is_gpu(node)) event.gpu = node;
-  }
+  event.gpu = topology_.gpu_at(*event.link);
   event.at = later(scheduler_.now(), delay);
   scheduler_.at(event.at, [=, this] { raise(event, causes); });
 }

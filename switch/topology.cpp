@@ -83,6 +83,20 @@ void Topology::connect(int one, int other) {
   }
 }
 
+std::optional<int> Topology::gpu_at(int link) const {
+  for (const PortAddress& end : links_[link]) {
+    if (is_gpu(end.node)) return end.node;
+  }
+  return std::nullopt;
+}
+
+std::optional<int> Topology::switch_at(int link) const {
+  for (const int end : {1, 0}) {
+    if (!is_gpu(links_[link][end].node)) return links_[link][end].node;
+  }
+  return std::nullopt;
+}
+
 std::vector<LinkEnd> Topology::all_ports() const {
   std::vector<LinkEnd> all;
   for (const std::vector<LinkEnd>& ports : ports_)

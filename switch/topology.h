@@ -88,6 +88,9 @@ class Topology {
 
   const PortAddress& address(LinkEnd end) const { return links_[end.link][end.end]; }
   int peer(LinkEnd end) const { return address(end.far()).node; }
+  // The GPU at the link's first end that has one, and the switch at its last end that has one.
+  std::optional<int> gpu_at(int link) const;
+  std::optional<int> switch_at(int link) const;
   // In the order of the node's ports.
   const std::vector<LinkEnd>& ports(int node) const { return ports_[node]; }
 

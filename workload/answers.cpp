@@ -7,14 +7,6 @@
 namespace faultline::workload {
 namespace {
 
-std::optional<int> switch_at(int link, const nvswitch::Topology& topology) {
-  for (const int end : {1, 0}) {
-    const int node = topology.address({link, end}).node;
-    if (!topology.is_gpu(node)) return node;
-  }
-  return std::nullopt;
-}
-
 // On a link's event, the policy acts as if the link's GPU were lost.
 std::optional<Action> apply_policy(Policy policy, HookEvent event, const HookContext& context) {
   JobView job = *context.job;
@@ -30,9 +22,7 @@ class RuleHook final : public Hook {
   explicit RuleHook(const Rule& rule) : rule_(rule) {}
 
   std::optional<Action> on_event(const HookEvent& event, const HookContext& context) override {
-    if (event.kind != rule_.on || rule_.health_rule.value_or(event.rule) != event.rule ||
-        ++seen_[event.link.value_or(event.gpu.value_or(0))] < rule_.from_occurrence)
-      return std::nullopt;
+    if (!trigger_.fires(rule_, event)) return std::nullopt;
     return std::visit(
         [&](auto action) { return action_of({action, rule_.duration}, event, context); },
         rule_.action);
@@ -40,7 +30,7 @@ class RuleHook final : public Hook {
 
  private:
   Rule rule_;
-  std::map<int, std::uint64_t> seen_;
+  RuleTrigger trigger_;
 };
 
 class ScriptHook final : public Hook {
@@ -64,7 +54,7 @@ std::optional<std::string> find_misfit(const Answer& answer, const HookEvent& ev
   if (step != nullptr && *step == Rule::Step::kIgnore) return std::nullopt;
   if (step != nullptr && *step != Rule::Step::kCheckpoint) {
     if (!event.link) return "a drain needs an event of a link";
-    if (*step == Rule::Step::kDrainSwitch && !switch_at(*event.link, context.topology))
+    if (*step == Rule::Step::kDrainSwitch && !context.topology.switch_at(*event.link))
       return "that link has no switch";
     return std::nullopt;
   }
@@ -98,7 +88,7 @@ std::optional<Action> action_of(const Answer& answer, const HookEvent& event,
   if (step == Rule::Step::kDrainLink) return Drain{{*event.link}, answer.duration};
   Drain drain{{}, answer.duration};
   for (const nvswitch::LinkEnd port :
-       context.topology.ports(*switch_at(*event.link, context.topology)))
+       context.topology.ports(*context.topology.switch_at(*event.link)))
     drain.links.push_back(port.link);
   return drain;
 }

@@ -3,6 +3,7 @@
 // How upper layers hear of what happens below them, and answer. The built-in policies and the rules
 // of a scenario are hooks like any other.
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <variant>
@@ -83,5 +84,17 @@ struct Rule {
   std::optional<std::string> health_rule;  // Only its alerts.
 };
 std::unique_ptr<Hook> make_rule(const Rule& rule);
+
+// Counts the events that reach a rule.
+class RuleTrigger {
+ public:
+  bool fires(const Rule& rule, const HookEvent& event) {
+    return event.kind == rule.on && rule.health_rule.value_or(event.rule) == event.rule &&
+           ++seen_[event.link.value_or(event.gpu.value_or(0))] >= rule.from_occurrence;
+  }
+
+ private:
+  std::map<int, std::uint64_t> seen_;
+};
 
 }  // namespace faultline::workload

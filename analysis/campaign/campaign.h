@@ -2,9 +2,7 @@
 
 #include <map>
 
-#include "analysis/campaign/domain_model.h"
-#include "analysis/campaign/fleet_links.h"
-#include "analysis/campaign/outcome.h"
+#include "analysis/campaign/conditions.h"
 
 namespace faultline::campaign {
 
@@ -21,16 +19,22 @@ class Campaign {
   struct Variant {
     Stack stack;
     std::shared_ptr<DomainModel> model;
-    QualityTable qualities{stack.link};
+    QualityTable qualities{stack};
   };
 
   Variant& without(Layer layer);
+  Outcome follow(const Conditions& conditions, workload::Policy policy, int trial) const;
+  // For each policy. None when there are too many failures to follow.
+  std::optional<std::vector<double>> kept_with(Variant& variant, const History& history, int trial) const;
+  void add_counterfactuals(const Conditions& conditions, const History& history, int number, Trial& trial);
 
   Config config_;
+  double healthy_sequences_per_s_ = 0;
   std::map<Layer, Variant> variants_;  // kMasked has every layer.
 };
 
-// Without ARQ each lost flit restarts the job, as often as its timeout and restart allow.
+// Without ARQ each lost flit restarts the job, as often as its timeout and restart allow. The
+// servers of inference would each have to be followed through that.
 bool restarts_too_often(const Config& config, const Stack& stack);
 
 }  // namespace faultline::campaign

@@ -8,16 +8,19 @@
 
 #include "analysis/link_design.h"
 #include "switch/fabric_manager.h"
+#include "switch/health.h"
 #include "workload/collective_timer.h"
-#include "workload/job/job_config.h"
+#include "workload/hooks.h"
 
 namespace faultline::campaign {
 
 inline constexpr int kMostGpus = 131'072;
 
-enum class Part { kGpu, kLane, kLink, kSwitch };
-inline constexpr std::array<std::string_view, 4> kFailureNames{"gpu_down", "lane_down", "link_down",
-                                                               "switch_down"};
+// Those from kNode on are made of the others.
+enum class Part { kGpu, kLane, kLink, kSwitch, kNic, kNode, kTray, kRack, kTrunk };
+inline constexpr std::array<std::string_view, 9> kFailureNames{
+    "gpu_down",  "lane_down", "link_down", "switch_down", "nic_down",
+    "node_down", "tray_down", "rack_down", "trunk_down"};
 
 // Parts of each kind are numbered through the cluster, domain by domain, and lanes link by link.
 struct PartId {
@@ -27,15 +30,30 @@ struct PartId {
   auto operator<=>(const PartId&) const = default;
 };
 
+// The logarithm of a link's BER over the scenario's, in steps so fine that a code's steep waterfall
+// is followed within a few per cent.
+using Grade = std::int16_t;
+inline constexpr double kDecadesInAGrade = 0.02;
+inline constexpr Grade kFlawless = INT16_MIN;
+
 // Places in Config::causes. Those of the failures follow.
 inline constexpr int kChannelCause = 0;
 inline constexpr int kCheckpointCause = 1;
 
 struct Outage {
+  enum class Manner : std::uint8_t {
+    kBroken,
+    kDrained,  // The routes avoid the link or the switch, if they can.
+    kLeftOut,  // A hook has told the job to do without the GPU.
+    kNoisy,    // The link has a worse grade.
+  };
+
   LongDuration from;  // Before 0 for what is broken already.
   LongDuration to;
   PartId part;
   int cause = kChannelCause;
+  Manner manner = Manner::kBroken;
+  Grade grade = 0;
 
   auto operator<=>(const Outage&) const = default;
 };
@@ -46,9 +64,14 @@ struct FailureSource {
   LongDuration shortest_repair{};
   LongDuration longest_repair{};
   int cause = kChannelCause;
+  LongDuration labour = LongDuration::max();  // The part of a repair that takes one of the crew.
+  int times = 1;                              // That the part then fails, `every` apart.
+  LongDuration every{};
+  LongDuration drift{};  // Before a link dies, its BER rises for so long by equal factors.
+  std::optional<double> drift_to;
 
   double mean_repair_s() const {
-    return (Seconds(shortest_repair) + Seconds(longest_repair)).count() / 2;
+    return times * (Seconds(shortest_repair) + Seconds(longest_repair)).count() / 2;
   }
 };
 
@@ -59,6 +82,10 @@ struct Stack {
   bool retrains = true;
   nvswitch::FabricConfig fabric;
   workload::JobConfig job;  // Of the whole cluster.
+
+  analysis::LinkDesign design(bool of_trunk) const {
+    return of_trunk ? analysis::LinkDesign{trunk->phy, trunk->link, link.traffic} : link;
+  }
 };
 
 struct Config {
@@ -83,13 +110,29 @@ struct Config {
   double ber_cutoff_decades = 0;
   LongDuration reset_time{};
 
+  std::vector<workload::Rule> rules;
+  std::optional<nvswitch::MonitorConfig> monitor;
+  int false_alarm_cause = kChannelCause;
+  std::optional<int> crew;
+  LongDuration replace_time{};
+
   int gpus() const { return domains * domain.gpus(); }
-  int groups_in_a_domain() const { return domain.gpus() / stack.job.tp; }
-  int parts_in_a_domain(Part kind) const {
-    const std::array counts{domain.gpus(), domain.links() * stack.link.phy.physical_lanes(),
-                            domain.links(), domain.nodes() - domain.gpus()};
-    return counts[static_cast<std::size_t>(kind)];
+  // What must share a domain: an expert group's part of one pipeline stage if that fits into one,
+  // and otherwise a tensor-parallel group.
+  bool places_expert_groups() const { return stack.job.keeps_experts_within(domain.gpus()); }
+  int group_gpus() const { return stack.job.tp * (places_expert_groups() ? stack.job.cp * stack.job.ep : 1); }
+  int groups_in_a_domain() const { return domain.gpus() / group_gpus(); }
+  // Every link has so many numbers for its lanes, whether it has the lanes or not.
+  int lanes_in_a_link() const {
+    return std::max(stack.link.phy.physical_lanes(), stack.trunk ? stack.trunk->phy.physical_lanes() : 0);
   }
+  bool is_trunk(int link) const { return domain.goes_to_a_spine(link % domain.links()); }
+  int parts_in_a_domain(Part kind) const;
+  int domain_of(PartId part) const { return part.number / parts_in_a_domain(part.kind); }
+  // The GPUs, lanes, links, switches and NICs that it is made of, numbered within their domain.
+  std::vector<PartId> pieces_of(PartId part) const;
+  // Those of the cluster that it takes down, but for those of a dead GPU.
+  std::vector<int> links_of(PartId part) const;
   double parts(Part kind) const { return 1.0 * domains * parts_in_a_domain(kind); }
 };
 

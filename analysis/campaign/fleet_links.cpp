@@ -17,15 +17,31 @@
 namespace faultline::campaign {
 namespace {
 
-LinkQuality quality_of(const analysis::LinkDesign& design) {
-  const analysis::ErrorRates rates =
-      analysis::exact_rates({design.phy, design.link.flit_bytes}, design);
+double codewords_in_a_second(const analysis::LinkDesign& design, const link::FrameFormat& format) {
+  return format.codewords / to_seconds(link::LinkTiming(design.phy, format, design.phy.lanes).frame);
+}
+
+PortCounts counts_of(const analysis::LinkDesign& design, const analysis::ErrorRates& rates) {
+  const link::FrameFormat format(design.phy, design.link.flit_bytes);
+  const double codewords = codewords_in_a_second(design, format);
+  const auto& form = design.link.arq.kind->closed_form;
+  PortCounts counts{.bits = codewords * format.codeword_symbols * format.symbol_bits,
+                    .failed_codewords = codewords * rates.codeword.estimate.value,
+                    .flits_in_a_replay = 1};
+  counts.wrong_bits = counts.bits * rates.raw_ber.estimate.value;
+  for (const double share : rates.histogram) counts.codewords.push_back(codewords * share);
+  if (form && form->resends == link::ArqClosedForm::Resends::kAllFromTheLoss)
+    counts.flits_in_a_replay = static_cast<double>(
+        link::LinkTiming(design.phy, format, design.phy.lanes).round_trip_flits + format.flits);
+  return counts;
+}
+
+LinkQuality quality_of(const analysis::LinkDesign& design, const analysis::ErrorRates& rates) {
   const analysis::LinkFigures figures =
       analysis::link_figures(rates, analysis::rates_back(rates, design), design);
   ensure(figures.utilization.is_known(), "the closed forms hold for every link of the fleet");
   const link::FrameFormat format(design.phy, design.link.flit_bytes);
-  const double codewords_per_s =
-      format.codewords / to_seconds(link::LinkTiming(design.phy, format, design.phy.lanes).frame);
+  const double codewords_per_s = codewords_in_a_second(design, format);
   const double between = figures.mean_time_between_retrainings_s.estimate.value;
   const double retrainings = between > 0 && between < analysis::kLongest ? 1 / between : 0;
   const double in_service = std::max(1 - retrainings * to_seconds(design.link.retrain_time), 1e-9);
@@ -43,28 +59,38 @@ LinkQuality quality_of(const analysis::LinkDesign& design) {
 
 }  // namespace
 
-const LinkQuality& QualityTable::of(Grade grade) {
-  if (const auto found = known_.find(grade); found != known_.end()) return found->second;
-  analysis::LinkDesign design = design_;
+const QualityTable::Entry& QualityTable::find(Grade grade, bool of_trunk) {
+  if (const auto found = known_.find({grade, of_trunk}); found != known_.end()) return found->second;
+  analysis::LinkDesign design = stack_.design(of_trunk);
   if (grade == kFlawless) {
     design.phy.remove_noise();
   } else if (grade != 0) {
     design.phy = analysis::with_more_errors(design.phy, std::pow(10, grade * kDecadesInAGrade));
   }
-  return known_[grade] = quality_of(design);
+  const analysis::ErrorRates rates =
+      analysis::exact_rates({design.phy, design.link.flit_bytes}, design);
+  return known_[{grade, of_trunk}] = {quality_of(design, rates), counts_of(design, rates)};
+}
+
+double share_over_time(const LinkQuality& quality, const Stack& stack) {
+  return quality.share / (1 + quality.retrainings_per_s * to_seconds(stack.link.link.retrain_time));
+}
+
+Grade draw_grade(const Config& config, RandomStream& random) {
+  if (config.ber_spread_decades == 0) return 0;
+  boost::random::normal_distribution<double> normal(0, config.ber_spread_decades / kDecadesInAGrade);
+  double drawn = normal(random);
+  while (drawn * kDecadesInAGrade > config.ber_cutoff_decades) drawn = normal(random);
+  return static_cast<Grade>(std::lround(drawn));
 }
 
 std::vector<Grade> draw_grades(const Config& config, int trial) {
   std::vector<Grade> grades(static_cast<std::size_t>(config.parts(Part::kLink)));
   if (config.ber_spread_decades == 0) return grades;
   RandomStream random(config.seed, "link quality", trial);
-  boost::random::normal_distribution<double> normal(0,
-                                                    config.ber_spread_decades / kDecadesInAGrade);
   for (Grade& grade : grades) {
     stop_if_cancelled();
-    double drawn = normal(random);
-    while (drawn * kDecadesInAGrade > config.ber_cutoff_decades) drawn = normal(random);
-    grade = static_cast<Grade>(std::lround(drawn));
+    grade = draw_grade(config, random);
   }
   return grades;
 }
@@ -78,16 +104,20 @@ Background::Background(const Config& config, const Stack& stack, const std::vect
     : qualities(grades.size()),
       retrains(stack.retrains),
       retrain_s(to_seconds(stack.link.link.retrain_time)),
+      worst_share_by_domain(config.domains, table.of(kFlawless).share),
       retrainings_by_domain_per_s(config.domains) {
   const auto [best, worst] = std::ranges::minmax(grades);
-  std::vector<const LinkQuality*> by_grade(worst - best + 1);
+  std::vector<const LinkQuality*> by_grade(2 * static_cast<std::size_t>(worst - best + 1));
   RandomStream random(config.seed, "retrainings", trial);
   const double most_resets = most_link_outages(config.domain) / 10;
   double resets = 0;
-  sum.share = table.of(kFlawless).share;
+  double trunk_links = 0;
+  double trunk_shares = 0;
   for (int link = 0; link < std::ssize(grades); ++link) {
-    const LinkQuality*& known = by_grade[grades[link] - best];
-    const LinkQuality& quality = *(known = known != nullptr ? known : &table.of(grades[link]));
+    const bool is_trunk = stack.trunk && config.is_trunk(link);
+    const LinkQuality*& known = by_grade[2 * (grades[link] - best) + (is_trunk ? 1 : 0)];
+    if (known == nullptr) known = &table.of(grades[link], is_trunk);
+    const LinkQuality& quality = *known;
     const double rate = quality.retrainings_per_s;
     const PartId part{Part::kLink, link};
     // Its first retraining comes soon, and is its last.
@@ -95,7 +125,13 @@ Background::Background(const Config& config, const Stack& stack, const std::vect
       outages->push_back({LongDuration{-1}, config.duration, part});
       continue;
     }
-    sum.share = std::min(sum.share, quality.share);
+    if (is_trunk) {
+      ++trunk_links;
+      trunk_shares += quality.share;
+    } else {
+      double& in_domain = worst_share_by_domain[link / config.domain.links()];
+      in_domain = std::min(in_domain, quality.share);
+    }
     qualities[link] = &quality;
     add_noise(link, 1, sum);
     if (stack.retrains && !quality.fails_training) {
@@ -112,6 +148,8 @@ Background::Background(const Config& config, const Stack& stack, const std::vect
       outages->push_back({from, from + down_for, part});
     }
   }
+  sum.share = std::ranges::min(worst_share_by_domain);
+  if (trunk_links > 0) trunk_share = trunk_shares / trunk_links;
   if (resets > most_resets && !stack.retrains) outages.reset();
 }
 
@@ -133,18 +171,20 @@ LinkQuality Background::mean_over(const Config& config, const std::vector<Outage
   std::ranges::sort(in_order);
   std::vector<LongDuration> down_until(qualities.size());
   std::vector<LongDuration> down_for(qualities.size());
-  for (const auto& [from, to, part, cause] : in_order) {
+  for (const Outage& outage : in_order) {
     stop_if_cancelled();
-    const auto take_down = [&, start = from, end = std::min(to, config.duration)](int link) {
-      down_for[link] += std::max(end - std::max(start, down_until[link]), LongDuration{});
+    if (outage.manner != Outage::Manner::kBroken) continue;
+    const LongDuration end = std::min(outage.to, config.duration);
+    const auto take_down = [&](int link) {
+      down_for[link] += std::max(end - std::max(outage.from, down_until[link]), LongDuration{});
       down_until[link] = std::max(down_until[link], end);
     };
-    if (part.kind == Part::kLink) take_down(part.number);
-    if (part.kind != Part::kGpu && part.kind != Part::kSwitch) continue;
-    const int in_domain = config.parts_in_a_domain(part.kind);
-    const int node = part.number % in_domain + (part.kind == Part::kSwitch ? domain.gpus() : 0);
-    for (const nvswitch::LinkEnd port : domain.ports(node))
-      take_down(part.number / in_domain * domain.links() + port.link);
+    std::ranges::for_each(config.links_of(outage.part), take_down);
+    for (const auto [kind, gpu] : config.pieces_of(outage.part)) {
+      if (kind != Part::kGpu) continue;
+      for (const nvswitch::LinkEnd port : domain.ports(gpu))
+        take_down(config.domain_of(outage.part) * domain.links() + port.link);
+    }
   }
   LinkQuality mean{.share = sum.share};
   for (int link = 0; link < std::ssize(qualities); ++link)

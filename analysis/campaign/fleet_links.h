@@ -3,14 +3,9 @@
 #include <map>
 
 #include "analysis/campaign/config.h"
+#include "core/random.h"
 
 namespace faultline::campaign {
-
-// The logarithm of a link's BER over the scenario's, in steps so fine that a code's steep waterfall
-// is followed within a few per cent.
-using Grade = std::int16_t;
-inline constexpr double kDecadesInAGrade = 0.02;
-inline constexpr Grade kFlawless = INT16_MIN;
 
 // Of one link, from the exact method.
 struct LinkQuality {
@@ -23,16 +18,34 @@ struct LinkQuality {
   double escapes_per_flit = 0;  // At most.
 };
 
-class QualityTable {
- public:
-  explicit QualityTable(analysis::LinkDesign design) : design_(std::move(design)) {}
-  const LinkQuality& of(Grade grade);
-
- private:
-  analysis::LinkDesign design_;
-  std::map<Grade, LinkQuality> known_;
+// What one of its ports receives in a second.
+struct PortCounts {
+  double bits = 0;
+  double wrong_bits = 0;
+  double failed_codewords = 0;
+  std::vector<double> codewords;  // By their bad symbols.
+  double flits_in_a_replay = 0;
 };
 
+class QualityTable {
+ public:
+  explicit QualityTable(const Stack& stack) : stack_(stack) {}
+  const LinkQuality& of(Grade grade, bool of_trunk = false) { return find(grade, of_trunk).first; }
+  const PortCounts& counts(Grade grade, bool of_trunk) { return find(grade, of_trunk).second; }
+
+ private:
+  using Entry = std::pair<LinkQuality, PortCounts>;
+
+  const Entry& find(Grade grade, bool of_trunk);
+
+  Stack stack_;
+  std::map<std::pair<Grade, bool>, Entry> known_;
+};
+
+// The share of its slots that carry new data, with its retrainings.
+double share_over_time(const LinkQuality& quality, const Stack& stack);
+
+Grade draw_grade(const Config& config, RandomStream& random);
 // For each link of the cluster.
 std::vector<Grade> draw_grades(const Config& config, int trial);
 
@@ -51,7 +64,10 @@ struct Background {
   std::vector<const LinkQuality*> qualities;
   bool retrains;
   double retrain_s;
-  LinkQuality sum;  // Over the links in service, but `share` is that of the worst.
+  LinkQuality sum;  // Over the links in service, but `share` is that of the worst in a rack.
+  // Switches turn traffic from a slow link of a trunk to the others, so this is their mean.
+  double trunk_share = 1;
+  std::vector<double> worst_share_by_domain;
   std::vector<double> retrainings_by_domain_per_s;
   // Links that cannot come back, or that cannot retrain. None when they are too many to follow.
   std::optional<std::vector<Outage>> outages{std::in_place};

@@ -18,7 +18,7 @@ JobStride::JobStride(const workload::JobConfig& job, Host& host, const RandomStr
 
 // A job may have no replica from the start.
 void JobStride::set_speed(const Speed& speed) {
-  if (speed_.shortfall.empty() && speed.share == 0) engine_.restart({.runs = false}, 0);
+  if (speed_.shortfall.empty() && speed.share == 0) engine_.restart({.runs = false}, 0, now_);
   speed_ = speed;
 }
 
@@ -75,8 +75,9 @@ void JobStride::skip_whole_checkpoints(Seconds end) {
   double cycles = (end - now_) / (working + saving);
   if (speed_.lost_flits_per_s > 0)
     cycles = std::min(cycles, flit_hazard_ / speed_.lost_flits_per_s / working.count());
-  // The last is left to the plain way, so that rounding cannot pass the end.
-  cycles = std::floor(cycles) - 1;
+  // The last is left to the plain way, so that rounding cannot pass the end. So are those that
+  // decide which has been written by then.
+  cycles = std::floor(cycles) - 1 - std::ceil(job_.checkpoint_write_time / (working + saving));
   if (cycles < 1) return;
   work(cycles * working);
   charge(outcome_.checkpoint_s, cycles * saving.count(), kCheckpointCause);
@@ -154,7 +155,7 @@ void JobStride::restart() {
   if (losses == 0 && !host_.has_better_layout()) return;
   const int cause = losses > 0 ? loss_cause_ : repair.value();
   const auto [change, fetch] = host_.regroup(losses > 0);
-  const workload::JobEngine::Restart restart = engine_.restart(change, step_work_s_);
+  const workload::JobEngine::Restart restart = engine_.restart(change, step_work_s_, now_);
   charge(outcome_.rework_s, restart.lost_work, cause);
   step_done_ = step_work_s_ = 0;
   outcome_.interruptions += losses > 0 ? 1 : 0;
@@ -167,10 +168,10 @@ void JobStride::restart() {
   pause(restart.wait + (restart.fetches ? fetch : Seconds{}), cause);
 }
 
-void JobStride::lose_ranks(int cause, Layer acted) {
+void JobStride::lose_ranks(int cause, Layer acted, bool is_told) {
   acted_on_losses_.push_back(acted);
   if (losses_++ == 0) loss_cause_ = cause;
-  if (!is_paused()) wait_for_timeout();
+  if (!is_paused()) is_told ? restart() : wait_for_timeout();
 }
 
 void JobStride::regain_ranks() {

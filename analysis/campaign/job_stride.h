@@ -37,13 +37,14 @@ class JobStride {
   void set_speed(const Speed& speed);
   void advance_to(Seconds end);
 
-  // A fault has taken ranks away, and nobody tells the others.
+  // A fault has taken ranks away, and nobody tells the others unless a hook does.
   // `acted` is the highest layer below the job that answered it.
-  void lose_ranks(int cause, Layer acted);
+  void lose_ranks(int cause, Layer acted, bool is_told);
   // They are all back before the timeout, so the job has ridden those faults out.
   void regain_ranks();
   // Something has been repaired.
   void offer_repair(int cause);
+  void save_soon() { engine_.save_by(now_); }
   void stall(Seconds length, int cause);
   void finish();
 

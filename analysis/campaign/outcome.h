@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -36,17 +37,43 @@ struct Outcome {
   }
 };
 
+// Shares an amount out among causes. With no weights, it is all of the one that is given.
+inline void add_in_proportion(double amount, const std::vector<double>& weights, int otherwise,
+                              std::vector<double>& by_cause) {
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  if (total == 0) by_cause[otherwise] += amount;
+  for (std::size_t cause = 0; total > 0 && cause < weights.size(); ++cause)
+    by_cause[cause] += amount * weights[cause] / total;
+}
+
 inline constexpr std::array kSwitchableLayers{Layer::kFec,    Layer::kArq, Layer::kLink,
                                               Layer::kFabric, Layer::kTp,  Layer::kCheckpoint};
 
+// What the upkeep of one seed came to, whatever the policy.
+struct Upkeep {
+  double alerts = 0;
+  double false_alarms = 0;  // On links that were neither ageing nor broken.
+  double failures_avoided = 0;
+  double failures_missed = 0;  // Of links that aged, and died while they were in the routes.
+  double repairs = 0;
+  double waiting_s = 0;  // Of those, for one of the crew.
+
+  template <typename Visit>
+  void fields(Visit& visit) {
+    visit(alerts, false_alarms, failures_avoided, failures_missed, repairs, waiting_s);
+  }
+};
+
 struct PolicyTrial {
   Outcome outcome;
+  Upkeep upkeep;
+  double kept_unwatched_s = 0;  // With no monitor.
   // With each of those layers off. None when that gives too many failures to follow.
   std::array<std::optional<double>, kSwitchableLayers.size()> kept_without_s;
 
   template <typename Visit>
   void fields(Visit& visit) {
-    visit(outcome, kept_without_s);
+    visit(outcome, upkeep, kept_unwatched_s, kept_without_s);
   }
 };
 

@@ -13,7 +13,10 @@ Placement::Placement(const Shape& shape)
       spares_(shape.full_degree + 1),
       seats_taken_(shape.replicas * shape.groups_in_a_replica),
       replicas_by_degree_(shape.full_degree + 1),
-      replica_degrees_(shape.replicas, shape.full_degree) {
+      teams_by_size_(shape.replicas_in_a_team + 1),
+      replica_degrees_(shape.replicas, shape.full_degree),
+      team_sizes_(shape.replicas / shape.replicas_in_a_team, shape.replicas_in_a_team) {
+  teams_by_size_.back() = static_cast<int>(team_sizes_.size());
   replicas_by_degree_.back() = shape.replicas;
   for (int number = 0; number < shape.groups; ++number) {
     Group group{shape.full_degree, number < seats_taken_ ? number : kSpare};
@@ -57,7 +60,11 @@ void Placement::rate_replica(int replica) {
   const int before = std::exchange(replica_degrees_[replica], lowest);
   --replicas_by_degree_[before];
   ++replicas_by_degree_[lowest];
-  if ((before == 0) != (lowest == 0)) moved_.insert(moved_.end(), members.begin(), members.end());
+  if ((before == 0) == (lowest == 0)) return;
+  moved_.insert(moved_.end(), members.begin(), members.end());
+  int& team = team_sizes_[replica / shape_.replicas_in_a_team];
+  --teams_by_size_[team];
+  ++teams_by_size_[team += lowest == 0 ? -1 : 1];
 }
 
 int Placement::worst_seated() const {
@@ -95,6 +102,11 @@ void Placement::count_packed_replicas() {
     replicas += replicas_by_degree_[degree] = (groups + size - 1) / size - replicas;
   }
   replicas_by_degree_[0] = shape_.replicas - replicas;
+  const int team = shape_.replicas_in_a_team;
+  std::ranges::fill(teams_by_size_, 0);
+  teams_by_size_[0] = (shape_.replicas - replicas) / team;
+  teams_by_size_[team] = replicas / team;
+  if (replicas % team > 0) teams_by_size_[replicas % team] = 1;
 }
 
 bool Placement::is_in_use(int group) const {

@@ -18,6 +18,9 @@ class Placement {
     int groups_in_a_replica;
     int full_degree;
     bool packs;
+    // Above 1, so many replicas in a row make a team, whose size is the number of them that run.
+    // Otherwise a replica is a team, and its degree is its size.
+    int replicas_in_a_team = 1;
   };
 
   // All groups are whole at first.
@@ -32,6 +35,12 @@ class Placement {
   bool is_in_use(int group) const;
   // How many have each degree. Those that cannot run have degree 0.
   const std::vector<int>& replicas_by_degree() const { return replicas_by_degree_; }
+  const std::vector<int>& teams_by_size() const {
+    return shape_.replicas_in_a_team > 1 ? teams_by_size_ : replicas_by_degree_;
+  }
+  // These two are for one that does not pack.
+  int team_of(int group) const { return groups_[group].seat / shape_.groups_in_a_replica / shape_.replicas_in_a_team; }
+  int size_of(int team) const { return shape_.replicas_in_a_team > 1 ? team_sizes_[team] : replica_degrees_[team]; }
   // Since the last call: the groups that may have come into use, or gone out of it.
   std::vector<int> take_moved() { return std::exchange(moved_, {}); }
 
@@ -59,11 +68,13 @@ class Placement {
   int seats_taken_;
   int useless_groups_ = 0;
   std::vector<int> replicas_by_degree_;
+  std::vector<int> teams_by_size_;
   std::vector<int> moved_;
 
   // Without packing.
   std::vector<int> group_in_seat_;
   std::vector<int> replica_degrees_;
+  std::vector<int> team_sizes_;
 };
 
 }  // namespace faultline::campaign

@@ -19,7 +19,7 @@ class Summary {
 
   Summary(std::span<const Trial> trials, std::size_t policy) : trials_(trials), policy_(policy) {}
 
-  Figure& add(const std::string& group, std::string_view name, double scale, const Read& read) {
+  Figure& add(const std::string& group, std::string_view name, double scale, const Read& read, bool has_a_sign = false) {
     Figure& figure = figures.emplace_back(Figure{group, std::string(name)});
     std::vector<double> values;
     for (const Trial& trial : trials_) {
@@ -32,7 +32,7 @@ class Summary {
     figure.value = mean;
     if (values.size() < 2) return figure;
     const double half = batch_half_width(values);
-    figure.interval = {std::max(mean - half, std::min(mean, 0.0)), mean + half};
+    figure.interval = {has_a_sign ? mean - half : std::max(mean - half, std::min(mean, 0.0)), mean + half};
     return figure;
   }
 
@@ -59,6 +59,28 @@ Figure time_between(const Figure& count, double hours) {
   return between;
 }
 
+void add_monitoring(const Config& config, Summary& summary) {
+  for (const auto& [name, field] : {std::pair{"alerts", &Upkeep::alerts},
+                                    {"false_alarms", &Upkeep::false_alarms},
+                                    {"failures_avoided", &Upkeep::failures_avoided},
+                                    {"failures_missed", &Upkeep::failures_missed}}) {
+    summary.add(kMonitorGroup, name, 1, [&, of = field](const PolicyTrial& trial) { return trial.upkeep.*of; });
+  }
+  const double seconds = Seconds(config.duration).count();
+  const auto net = [&](const PolicyTrial& trial) {
+    return without_rounding(trial.outcome.kept_s - trial.kept_unwatched_s, seconds);
+  };
+  const auto wasted = [&](const PolicyTrial& trial) {
+    return without_rounding(trial.outcome.lost_s[config.false_alarm_cause], seconds);
+  };
+  const double gpu_hours = config.stack.job.gpus() / kHourS;
+  summary.add(kMonitorGroup, "gpu_hours_saved", gpu_hours,
+              [&](const PolicyTrial& trial) { return net(trial) + wasted(trial); }, true);
+  summary.add(kMonitorGroup, "gpu_hours_wasted", gpu_hours, wasted);
+  summary.add(kMonitorGroup, "gpu_hours_net", gpu_hours, net, true);
+  summary.add(kWithoutGroup, "monitor", 1 / seconds, [](const PolicyTrial& trial) { return trial.kept_unwatched_s; });
+}
+
 }  // namespace
 
 std::vector<Figure> summarise(const Config& config, std::span<const Trial> trials,
@@ -83,6 +105,11 @@ std::vector<Figure> summarise(const Config& config, std::span<const Trial> trial
   summary.add("restarts", 1, &Outcome::restarts);
   summary.add("rollbacks", 1, &Outcome::rollbacks);
   summary.add("failed_fraction", 1 / seconds / config.gpus(), &Outcome::failed_gpu_s);
+  if (config.crew) {
+    summary.add("", "repair_wait_hours", 1 / kHourS, [](const PolicyTrial& trial) {
+      return trial.upkeep.waiting_s / std::max(trial.upkeep.repairs, 1.0);
+    });
+  }
 
   for (std::size_t layer = 0; layer < kLayerNames.size(); ++layer) {
     summary.add(kAbsorbedGroup, kLayerNames[layer], 1,
@@ -99,6 +126,7 @@ std::vector<Figure> summarise(const Config& config, std::span<const Trial> trial
   while (std::ranges::count(config.causes, spares) > 0) spares += "_";
   summary.add(kLostGroup, spares, (config.gpus() - config.stack.job.gpus()) / kHourS,
               [&](const PolicyTrial& /*trial*/) { return seconds; });
+  if (config.monitor) add_monitoring(config, summary);
   for (std::size_t off = 0; config.switches_layers_off && off < kSwitchableLayers.size(); ++off) {
     summary.add(kWithoutGroup, name(kSwitchableLayers[off]), 1 / seconds,
                 [&](const PolicyTrial& trial) { return trial.kept_without_s[off]; });

@@ -23,6 +23,7 @@ struct Figure {
 inline constexpr const char* kAbsorbedGroup = "faults_absorbed";
 inline constexpr const char* kLostGroup = "gpu_hours_lost";
 inline constexpr const char* kWithoutGroup = "goodput_without";
+inline constexpr const char* kMonitorGroup = "monitoring";
 
 // Of the policy at this place in the config.
 std::vector<Figure> summarise(const Config& config, std::span<const Trial> trials,

@@ -11,11 +11,19 @@ Key failure_keys() {
       choice({campaign::kFailureNames.begin(), campaign::kFailureNames.end()})
           .called("kind", "What fails")
           .by_default("gpu_down"),
-      number(1e-6, 1e15).called("mtbf_hours", "Of one GPU, lane, link or switch").required(),
+      number(1e-6, 1e15).called("mtbf_hours", "Of one part of that kind").required(),
       long_duration(LongDuration{1}).called("repair", "How long it stays broken").required(),
       long_duration(LongDuration{1})
           .called("longest_repair", "Repairs take from `repair` up to this, evenly spread")
           .unless_given("`repair`"),
+      long_duration(LongDuration{}).called("labour", "The part of a repair that takes one of the `crew`").unless_given("all of it"),
+      map({count(1, 1000).called("times", "In all").required(),
+           long_duration(LongDuration{1}).called("every", "From one to the next").required()})
+          .called("repeat", "The part flaps: each failure comes several times"),
+      long_duration(std::chrono::seconds{1})
+          .called("drift", "Of `link_down`: the link's BER rises for so long before it dies")
+          .unless_given("it dies with no warning"),
+      number(0, 0.1).above_min().called("drift_to", "The BER at which it dies").unless_given("`link.lane_ber_limit`"),
   });
 }
 
@@ -47,9 +55,9 @@ Key campaign_keys() {
                      .unless_given(
                          "the scenario's `duration`; else the trace's whole days, or 30d"),
                  count(1, 10'000).called("seeds", "Independent histories").by_default("8"),
-                 list(choice({"restart", "dp_drop", "ntp", "ntp_power"}))
+                 list(choice({workload::kPolicyNames.begin(), workload::kPolicyNames.end()}))
                      .called("policies", "Each meets the same failures")
-                     .unless_given("all four"),
+                     .unless_given("restart; dp_drop in training and failover in inference; nep with expert groups, and otherwise ntp and ntp_power"),
                  boolean()
                      .called("layers_off", "Also runs with each layer switched off in turn")
                      .by_default("true"),
@@ -60,7 +68,9 @@ Key campaign_keys() {
                      "failed_fraction",
                      "Scales the GPUs' rates, so that this share is failed on average"),
                  text().called("trace",
-                               "A [CSV file](campaigns.md#traces) of failures and repairs"),
+                               "A [CSV or JSON file](traces.md) of failures and repairs"),
+                 count(1, 1'000'000).called("crew", "So many repairs can go on at once").unless_given("any number"),
+                 long_duration(std::chrono::seconds{1}).called("replace_time", "For one of the crew to replace a link that a hook has drained for good").unless_given("1h"),
                  number(0, 2)
                      .called("ber_spread", "The standard deviation of the links' log10 BER")
                      .by_default("0.3"),

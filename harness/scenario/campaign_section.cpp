@@ -12,9 +12,13 @@
 #include "harness/keys/conform.h"
 #include "harness/keys/overlay.h"
 #include "harness/keys/section.h"
+#include "harness/scenario/event_trace.h"
 #include "harness/scenario/failure_trace.h"
+#include "harness/scenario/job_section.h"
 #include "harness/scenario/resolve.h"
 #include "harness/scenario/scenario_keys.h"
+#include "harness/scenario/topology_section.h"
+#include "harness/scenario/upkeep_section.h"
 
 namespace faultline::harness {
 namespace {
@@ -25,7 +29,7 @@ using campaign::Part;
 // repair and 22% take 3 hours (arXiv 2504.06095).
 constexpr const char* kUsualFailures = R"(
 - {id: hardware, mtbf_hours: 64971, repair: 3d, longest_repair: 5d}
-- {id: software, mtbf_hours: 230350, repair: 3h})";
+- {id: software, mtbf_hours: 230350, repair: 3h, labour: 0s})";
 
 class CampaignReader {
  public:
@@ -33,9 +37,16 @@ class CampaignReader {
       : scenario_(std::move(merged)), block_(take_block()), section_(block_, key(), "campaign") {}
 
   ResolvedCampaign read(const std::function<TraceFile(const Node&)>& load_trace) {
+    const std::optional<TraceFile> trace =
+        section_.has("trace") ? std::optional(load_trace(section_.raw("trace"))) : std::nullopt;
+    has_event_trace_ = trace && is_event_trace(trace->text);
     take_network();
+    if (scenario_.find("monitor") != nullptr && given("monitor", "interval") == nullptr)
+      set("monitor.interval", "10min", scenario_.find("monitor")->place);
     read_cluster();
-    config_.packs = section_.get<bool>("packing");
+    config_.packs = section_.get<bool>("packing") && config_.stack.job.is_training;
+    if (!config_.stack.job.is_training)
+      section_.set_aside("packing", "a server of inference keeps its GPUs", warnings_);
     name_network_rate_once();
     config_.seeds = section_.get<int>("seeds");
     config_.switches_layers_off = section_.get<bool>("layers_off");
@@ -45,13 +56,14 @@ class CampaignReader {
     config_.reset_time = section_.get<LongDuration>("reset_time");
     read_policies();
     read_sources();
-    if (section_.has("trace")) {
-      const TraceFile file = load_trace(section_.raw("trace"));
-      std::ranges::move(read_failure_trace(file.text, {file.path, Origin::kFile}, config_),
-                        std::back_inserter(warnings_));
+    if (trace) {
+      const auto read_trace = has_event_trace_ ? read_event_trace : read_failure_trace;
+      std::ranges::move(read_trace(trace->text, {trace->path, Origin::kFile}, config_), std::back_inserter(warnings_));
     }
+    read_upkeep(section_, config_);
     read_duration();
     check_links();
+    check_inference();
     check_effort();
     warn_of_assumed_recovery();
     ensure_all_read(block_);
@@ -82,7 +94,7 @@ class CampaignReader {
     for (const char* own : {"campaign", "duration"}) scenario_.erase(own);
     conform(scenario_, scenario_keys(), "");
     for (const char* unused :
-         {"fidelity", "stop_at", "watchdog", "monitor", "hooks", "answers", "faults", "expect"}) {
+         {"fidelity", "stop_at", "watchdog", "answers", "faults", "expect"}) {
       if (const Node* node = scenario_.find(unused);
           node != nullptr && node->place.origin > Origin::kPreset)
         warnings_.push_back(
@@ -157,51 +169,73 @@ class CampaignReader {
   int read_domain_gpus() {
     const Node* kind = given("topology", "kind");
     const bool has_fabric = kind != nullptr && kind->text != "point_to_point";
+    const bool has_racks = has_fabric && kind->text == "two_level";
     if (!has_fabric) set("topology", "{kind: switched, switches: 18}", section_.place());
-    const int usual = has_fabric ? given_count("topology", "gpus").value_or(8)
-                                 : std::max(given_count("workload", "tp").value_or(8), 2);
+    if (has_event_trace_ && given("topology", "node_gpus") == nullptr)
+      set("topology.node_gpus", std::to_string(kEventTraceNodeGpus), section_.place("trace"));
+    int usual = has_fabric ? given_count("topology", "gpus").value_or(8)
+                           : std::max(given_count("workload", "tp").value_or(8), 2);
+    if (has_racks && !section_.has("domain_gpus")) {
+      Node copy = scenario_;
+      Section root(copy, scenario_keys(), "");
+      usual = read_topology(root).gpus();
+    }
     const int gpus = section_.get("domain_gpus", usual);
+    if (gpus > kMostGpusOnOneLevel && !has_racks)
+      section_.fail("domain_gpus", fmt::format("is {}, and one level of switches joins at most {}; give "
+                                               "topology: {{kind: two_level}}", gpus, kMostGpusOnOneLevel));
     impose("topology", "gpus", gpus, "domain_gpus");
     return gpus;
   }
 
-  void read_cluster() {
+  // In tensor-parallel groups.
+  struct JobSize {
+    int in_a_domain;
+    std::int64_t in_a_replica;
+    int replicas_in_a_team;
+  };
+
+  JobSize read_job_size(int size) {
     constexpr int kWidestUsualGroup = 64;
-    const int size = read_domain_gpus();
-    const int tp = given_count("workload", "tp").value_or(std::min(size, kWidestUsualGroup));
-    if (tp > size)
-      section_.fail(
-          "domain_gpus",
-          fmt::format("is {}, too few for a tensor-parallel group of {}; lower workload.tp", size,
-                      tp),
-          {given("workload", "tp")->place});
+    constexpr int kUsualSmallGroup = 8;
+    workload::JobConfig job{.cp = given_count("workload", "cp").value_or(1),
+                            .ep = given_count("workload", "ep").value_or(1)};
+    const bool is_dense_training = job.ep == 1 && given("workload", "kind")->text == "training";
+    job.tp = given_count("workload", "tp").value_or(std::min(size, is_dense_training ? kWidestUsualGroup : kUsualSmallGroup));
+    if (job.tp > size)
+      section_.fail("domain_gpus",
+                    fmt::format("is {}, too few for a tensor-parallel group of {}; lower workload.tp", size, job.tp),
+                    {given("workload", "tp")->place});
     if (given("workload", "tp") == nullptr)
-      set("workload.tp", std::to_string(tp), section_.place("domain_gpus"));
-    const int groups = size / tp;
-    if (given_count("workload", "ep").value_or(1) > 1)
-      throw InputError(given("workload", "ep")->place,
-                       "a campaign places replicas one by one, and knows no expert groups; use "
-                       "ep: 1, or `run`");
-    const int cp = given_count("workload", "cp").value_or(1);
+      set("workload.tp", std::to_string(job.tp), section_.place("domain_gpus"));
+    const int together = job.keeps_experts_within(size) ? job.cp * job.ep : 1;
+    const int groups = size / job.tp / together * together;
     if (const auto domains = section_.find<int>("domains_per_replica")) {
-      if (*domains * groups % cp != 0)
-        section_.fail(
-            "domains_per_replica",
-            fmt::format("makes {} groups, which workload.cp does not divide", *domains * groups));
-      impose("workload", "pp", *domains * groups / cp, "domains_per_replica");
+      if (*domains * groups % (job.cp * job.ep) != 0)
+        section_.fail("domains_per_replica", fmt::format("makes {} groups, which workload.cp{} does not divide",
+                                                         *domains * groups, job.ep > 1 ? " times ep" : ""));
+      impose("workload", "pp", *domains * groups / job.cp / job.ep, "domains_per_replica");
     }
-    const std::int64_t in_a_replica = std::int64_t{cp} * given_count("workload", "pp").value_or(1);
-    const std::int64_t replicas =
-        given_count("workload", "dp")
-            .value_or(std::max<int>(16384 / size * groups / in_a_replica, 1));
-    const int gpus = section_.get(
-        "gpus", static_cast<int>(std::min<std::int64_t>(
-                    (replicas * in_a_replica + groups - 1) / groups * size, INT32_MAX)));
+    return {groups, std::int64_t{job.cp} * given_count("workload", "pp").value_or(1), job.ep};
+  }
+
+  void read_cluster() {
+    constexpr int kUsualGpus = 16384;
+    const int size = read_domain_gpus();
+    const auto [groups, in_a_replica, ep] = read_job_size(size);
+    const int tp = given_count("workload", "tp").value();
+    const int usual_domains =
+        has_event_trace_ ? (kEventTraceNodes * kEventTraceNodeGpus + size - 1) / size : kUsualGpus / size;
+    const std::int64_t replicas = given_count("workload", "dp")
+            .value_or(std::max<int>(usual_domains * groups / in_a_replica / ep, 1) * ep);
+    const std::int64_t needed = (replicas * in_a_replica + groups - 1) / groups;
+    const int gpus = section_.get("gpus", static_cast<int>(std::min<std::int64_t>(
+        std::max<std::int64_t>(needed, has_event_trace_ ? usual_domains : 0) * size, INT32_MAX)));
     const int domains = gpus / size;
-    if (domains * groups < in_a_replica)
+    if (domains * groups < in_a_replica * ep)
       section_.fail("gpus",
-                    fmt::format("is {}, too few for one replica of {} groups of {}; raise it", gpus,
-                                in_a_replica, tp));
+                    fmt::format("is {}, too few for one {} of {} groups of {}; raise it", gpus,
+ ep > 1 ? "expert group" : "replica", in_a_replica * ep, tp));
     if (gpus % size != 0)
       warnings_.push_back(section_.warning(
           "gpus", fmt::format("is no whole number of domains, so {} are used", domains * size)));
@@ -227,6 +261,9 @@ class CampaignReader {
     config_.switches = scenario.switches;
     config_.collectives = scenario.collectives;
     config_.seed = scenario.seed;
+    config_.monitor = scenario.monitor;
+    config_.rules = scenario.rules;
+    keep_rules_of_links(domain.keys.find("hooks"), config_, warnings_);
     warnings_.insert(warnings_.end(), domain.warnings.begin(), domain.warnings.end());
     scenario_ = std::move(domain.keys);
     for (const char* unused : {"duration", "fidelity"}) scenario_.erase(unused);
@@ -234,32 +271,17 @@ class CampaignReader {
   }
 
   void read_policies() {
+    const workload::JobConfig& job = config_.stack.job;
     if (!section_.has("policies"))
-      block_.add("policies", parse_yaml("[restart, dp_drop, ntp, ntp_power]", section_.place()));
+      block_.add("policies", parse_yaml(fmt::format("[restart, {}, {}]", job.is_training ? "dp_drop" : "failover",
+                                                    job.ep > 1 ? "nep" : "ntp, ntp_power"), section_.place()));
     for (const Node& item : section_.raw("policies").children) {
       const auto policy = static_cast<workload::Policy>(
           std::ranges::find(workload::kPolicyNames, item.text) - workload::kPolicyNames.begin());
+      if (const auto reason = why_not(policy, job)) section_.fail("policies", *reason);
       if (std::ranges::count(config_.policies, policy) == 0) config_.policies.push_back(policy);
     }
     if (config_.policies.empty()) section_.fail("policies", "is empty; name one, or leave it out");
-  }
-
-  void read_source(Section& item) {
-    campaign::FailureSource source{.kind = item.choice<Part>("kind"),
-                                   .per_second = 1 / item.get<double>("mtbf_hours") / 3600,
-                                   .shortest_repair = item.get<LongDuration>("repair")};
-    source.longest_repair =
-        item.find<LongDuration>("longest_repair").value_or(source.shortest_repair);
-    if (source.longest_repair < source.shortest_repair)
-      item.fail("longest_repair", "must be at least `repair`");
-    if (config_.parts(source.kind) == 0)
-      item.fail("kind", "needs a topology with switches; use link_down");
-    const std::size_t known = config_.causes.size();
-    source.cause =
-        cause_named(item.get("id", item.get<std::string>("kind")), item.place("id"), config_);
-    if (config_.causes.size() == known)
-      item.fail("id", "belongs to an earlier source; give each its own");
-    config_.sources.push_back(source);
   }
 
   void read_sources() {
@@ -268,7 +290,7 @@ class CampaignReader {
       relocate(usual, section_.place("failed_fraction"));
       conform(usual, *key().find_member("failures"), "campaign.failures");
     }
-    for (Section& item : section_.sections("failures")) read_source(item);
+    for (Section& item : section_.sections("failures")) config_.sources.push_back(read_failure_source(item, config_));
     const auto fraction = section_.find<double>("failed_fraction");
     if (!fraction) return;
     if (std::ranges::count(config_.sources, Part::kGpu, &campaign::FailureSource::kind) == 0)
@@ -294,8 +316,24 @@ class CampaignReader {
   }
 
   void check_links() {
-    const analysis::LinkDesign& design = config_.stack.link;
-    const Place place = most_direct({scenario_.find("phy")->place, scenario_.find("link")->place});
+    check_link(config_.stack.link, most_direct({scenario_.find("phy")->place, scenario_.find("link")->place}));
+    if (config_.stack.trunk) check_link(config_.stack.design(true), scenario_.find("trunk")->place);
+  }
+
+  // Its servers are followed only through the failures of their own domains.
+  void check_inference() {
+    const workload::JobConfig& job = config_.stack.job;
+    if (job.is_training) return;
+    if (!config_.stack.link.link.arq.kind->replays)
+      throw InputError(scenario_.find("link")->place, "a campaign of inference needs ARQ, since it does not follow lost flits");
+    const auto is_of_nic = [](const campaign::Outage& outage) { return outage.part.kind == Part::kNic; };
+    if (std::ranges::count(config_.sources, Part::kNic, &campaign::FailureSource::kind) > 0 ||
+        std::ranges::any_of(config_.trace, is_of_nic))
+      section_.fail(section_.has("failures") ? "failures" : "trace",
+                    "cannot have NICs in a campaign of inference, which does not follow the network; use `run`");
+  }
+
+  void check_link(const analysis::LinkDesign& design, const Place& place) {
     if (const auto obstacle =
             analysis::FrameModel::find_obstacle(design.phy, {design.phy, design.link.flit_bytes}))
       throw InputError(place, "a campaign needs the exact method, and " + *obstacle);
@@ -337,6 +375,7 @@ class CampaignReader {
                                 "rates, or shorten the campaign",
                                 outages, of_gpus ? "GPUs" : "lanes, links and switches", most));
     }
+    check_false_alarms(scenario_.find("monitor"), config_);
     if (campaign::restarts_too_often(config_, config_.stack))
       section_.fail("duration",
                     "holds too many restarts of a job with no ARQ; shorten it, or raise "
@@ -348,18 +387,19 @@ class CampaignReader {
   Node block_;
   Section section_;
   campaign::Config config_;
+  bool has_event_trace_ = false;
 };
 
 // Which keys a workload has depends on its kind, so this comes before any is checked.
-void require_training(Node& merged) {
+void require_job(Node& merged) {
   if (merged.find("workload") == nullptr) merged.add("workload", Node::map(merged.place));
   Node& workload = *merged.find("workload");
   if (!workload.is_map()) return;
   const Node* kind = workload.find("kind");
   if (kind == nullptr) {
     workload.add("kind", Node::scalar("training", workload.place));
-  } else if (fold(kind->text) != "training") {
-    throw InputError(kind->place, "a campaign follows a training job; use kind: training");
+  } else if (fold(kind->text) != "training" && fold(kind->text) != "inference") {
+    throw InputError(kind->place, "a campaign follows a job; use kind: training or inference");
   }
 }
 
@@ -367,7 +407,7 @@ void require_training(Node& merged) {
 
 ResolvedCampaign resolve_campaign(Node merged,
                                   const std::function<TraceFile(const Node& name)>& load_trace) {
-  if (merged.find("campaign") != nullptr) require_training(merged);
+  if (merged.find("campaign") != nullptr) require_job(merged);
   return CampaignReader(std::move(merged)).read(load_trace);
 }
 

@@ -13,11 +13,10 @@
 #include "harness/input/pattern.h"
 #include "harness/input/quantity.h"
 #include "harness/input/spelling.h"
+#include "harness/scenario/trace_targets.h"
 
 namespace faultline::harness {
 namespace {
-
-using campaign::Part;
 
 // A date counts from 1970.
 struct TraceTime {
@@ -66,6 +65,7 @@ class TraceReader {
     if (cut_short_) throw InputError(*cut_short_);
     if (columns_.empty() && no_heading_) throw InputError(*no_heading_);
     if (columns_.empty()) fail("the file is empty; " + std::string(kAdvice));
+    name_nodes();
     std::ranges::sort(rows_, {}, &Row::cause);
     const LongDuration start = has_dates_.value_or(false) ? earliest_ : LongDuration{};
     for (Row& row : rows_) {
@@ -92,6 +92,7 @@ class TraceReader {
     campaign::Outage outage;
     std::string cause;
     int line;
+    std::string name;  // Unless it is that of a part.
   };
 
   [[noreturn]] void fail(std::string_view problem) const { throw InputError(place_, problem); }
@@ -170,6 +171,12 @@ class TraceReader {
         fail(
             fmt::format("the column {} says what an earlier one does; keep one", quote(names[at])));
     }
+    // Beside a column of targets, one of nodes is only a remark.
+    static const Pattern kNode("(?:node|host|server|machine)_?(?:id|name)?");
+    const auto node = std::ranges::find_if(names, [](const std::string& name) { return kNode.matches(fold(name)); });
+    names_gpus_ = columns.contains(Role::kTarget) && fold(names[columns.at(Role::kTarget).at]).starts_with("gpu");
+    names_nodes_ = node != names.end() &&
+                   columns.emplace(Role::kTarget, Column{static_cast<std::size_t>(node - names.begin())}).second;
     for (const auto& [role, name] : {std::pair{Role::kTarget, "gpu"},
                                      {Role::kFailed, "failed_at"},
                                      {Role::kRepaired, "repaired_at"}}) {
@@ -195,8 +202,11 @@ class TraceReader {
       return columns_.contains(role) ? cells[columns_.at(role).at] : "";
     };
     campaign::Outage outage{.from = read_time(Role::kFailed, cell(Role::kFailed)),
-                            .to = LongDuration::max(),
-                            .part = read_part(cell(Role::kTarget))};
+                            .to = LongDuration::max()};
+    const std::string target = cell(Role::kTarget);
+    const auto part = names_nodes_ ? std::nullopt : find_part(target, place_, config_);
+    if (!part && (names_gpus_ || target.empty())) throw no_part({.line = place_.line, .name = target});
+    outage.part = part.value_or(campaign::PartId{});
     earliest_ = std::min(earliest_, outage.from);
     if (const std::string repair = cell(Role::kRepaired);
         !repair.empty() && fold(repair) != "never")
@@ -208,7 +218,7 @@ class TraceReader {
                       quote(cell(Role::kRepaired)), quote(cell(Role::kFailed))));
     outage.to = std::max(outage.to, outage.from + LongDuration{1});
     const std::string cause = boost::to_lower_copy(cell(Role::kCause));
-    rows_.push_back({outage, cause.empty() ? "trace" : cause, place_.line});
+    rows_.push_back({outage, cause.empty() ? "trace" : cause, place_.line, part ? "" : target});
   }
 
   LongDuration read_time(Role role, std::string text) {
@@ -233,32 +243,25 @@ class TraceReader {
     return read->time;
   }
 
-  campaign::PartId read_part(const std::string& written) const {
-    static const Pattern kPart(
-        R"((?:gpu_?)?(\d{1,9})(?:\.0|\.link(\d{1,9})(?:\.lane(\d{1,9}))?)?|switch_?(\d{1,9}))");
-    const std::string name = fold(written);
-    Parts parts;
-    if (!kPart.matches(name, parts))
-      fail(quote(written) +
-           " is no GPU; write gpu12, or gpu12.link3, gpu12.link3.lane0 or switch4");
-    const auto number_of = [&](int at, const char* kind, double count) {
-      const int number = std::stoi(parts[at]);
-      if (number < count) return number;
-      fail(fmt::format(
-          "{} is not in this cluster, which has {}", quote(written),
-          count == 0 ? std::string("no ") + kind : fmt::format("{0}0 to {0}{1}", kind, count - 1)));
-    };
-    if (!parts[4].empty())
-      return {Part::kSwitch, number_of(4, "switch", config_.parts(Part::kSwitch))};
-    const int gpu = number_of(1, "gpu", config_.gpus());
-    if (parts[2].empty()) return {Part::kGpu, gpu};
-    const nvswitch::Topology& domain = config_.domain;
-    const std::vector<nvswitch::LinkEnd>& ports = domain.ports(gpu % domain.gpus());
-    const int link = gpu / domain.gpus() * domain.links() +
-                     ports[number_of(2, "link", static_cast<double>(ports.size()))].link;
-    if (parts[3].empty()) return {Part::kLink, link};
-    const int lanes = config_.stack.link.phy.physical_lanes();
-    return {Part::kLane, link * lanes + number_of(3, "lane", lanes)};
+  InputError no_part(const Row& row) const {
+    return {place_.at(row.line, 1),
+            quote(row.name) + " is no GPU; write gpu12, or gpu12.link3, gpu12.link3.lane0, gpu12.nic, switch4, "
+                              "node7, tray5, rack2 or trunk3. Nodes may have any name under a heading `node`"};
+  }
+
+  // Among names of parts, one of another form is more likely a slip than a node.
+  void name_nodes() {
+    std::set<std::string> names;
+    const Row* unknown = nullptr;
+    for (const Row& row : rows_) {
+      if (row.name.empty()) continue;
+      names.insert(boost::to_lower_copy(row.name));
+      if (unknown == nullptr) unknown = &row;
+    }
+    if (unknown == nullptr) return;
+    if (!names_nodes_ && std::ranges::any_of(rows_, &std::string::empty, &Row::name)) throw no_part(*unknown);
+    const auto places = place_nodes(names, place_.at(unknown->line, 1), config_, warnings_);
+    for (Row& row : rows_) row.outage.part = places.at(boost::to_lower_copy(row.name));
   }
 
   Place place_;
@@ -266,6 +269,8 @@ class TraceReader {
   char separator_ = ',';
   std::size_t width_ = 0;
   std::map<Role, Column> columns_;
+  bool names_gpus_ = false;
+  bool names_nodes_ = false;
   bool is_line_ended_ = true;
   std::optional<InputError> cut_short_;
   std::set<std::string> remarks_;
@@ -279,19 +284,6 @@ class TraceReader {
 };
 
 }  // namespace
-
-int cause_named(const std::string& name, const Place& place, campaign::Config& config) {
-  const auto at = static_cast<int>(std::ranges::find(config.causes, name) - config.causes.begin());
-  if (at <= campaign::kCheckpointCause || name.empty())
-    throw InputError(place, fmt::format("a cause cannot be empty, 'channel' or 'checkpoints', as "
-                                        "{} is; pick another name",
-                                        quote(name)));
-  if (at < std::ssize(config.causes)) return at;
-  if (config.causes.size() == kMostCauses)
-    throw InputError(place, fmt::format("there are more than {} causes; join some", kMostCauses));
-  config.causes.push_back(name);
-  return at;
-}
 
 std::vector<std::string> read_failure_trace(std::string_view text, const Place& file,
                                             campaign::Config& config) {

@@ -1,5 +1,7 @@
 #include "harness/scenario/hardware_section.h"
 
+#include "harness/scenario/topology_section.h"
+
 namespace faultline::harness {
 namespace {
 
@@ -29,7 +31,7 @@ workload::CollectiveSoftware::Protocol read_protocol_costs(Section section) {
 
 Key gpu_keys() {
   return map({
-                 count(1, 256)
+                 count(1, kMostGpusOnOneLevel)
                      .called("ports", "The most links that a topology may give one GPU")
                      .unless_given("no limit"),
                  number(1e-6, 1e9)

@@ -41,7 +41,7 @@ void check_size(Section& root, const Section& section, std::optional<int> cluste
                  fmt::format("is {}, but a group must lie within the topology's {} GPUs; lower it",
                              job.tp, job.domain_gpus),
                  {topology});
-  if (!job.is_training && job.dp / job.ep > kMostServers)
+  if (!job.is_training && !cluster_gpus && job.dp / job.ep > kMostServers)
     section.fail("dp", fmt::format("makes {} servers, past the limit of {}; lower it",
                                    job.dp / job.ep, kMostServers));
 }
@@ -53,7 +53,7 @@ void read_degrees(Section& root, Section& section, std::optional<int> cluster_gp
   job.cp = job.is_training ? section.get<int>("cp") : 1;
   job.pp = section.get<int>("pp");
   job.ep = section.get<int>("ep");
-  const int teams = job.is_training ? gpus / (job.tp * job.cp * job.pp) / job.ep : 1;
+  const int teams = job.is_training || cluster_gpus ? gpus / (job.tp * job.cp * job.pp) / job.ep : 1;
   job.dp = section.get("dp", std::max(teams, 1) * job.ep);
   const auto at_most = [&](const char* name, int value, const char* owner, int most,
                            const char* what) {
@@ -105,6 +105,9 @@ void read_training(Section& section, JobConfig& job) {
   job.checkpoint_interval = checkpoint.get<Duration>("interval");
   job.checkpoint_save_time = checkpoint.get<Duration>("save_time");
   job.checkpoint_load_time = checkpoint.get<Duration>("load_time");
+  job.checkpoint_write_time = checkpoint.find<Duration>("write_time").value_or(Duration{});
+  job.memory_load_time = checkpoint.find<Duration>("memory_load_time");
+  job.restart_time += section.find<Duration>("restart_growth").value_or(Duration{}) / 1000 * job.gpus();
 }
 
 void read_serving(Section& section, std::uint64_t seed, JobConfig& job) {

@@ -17,7 +17,6 @@ using namespace keys;
 using nvswitch::kMaxPorts;
 using nvswitch::Topology;
 
-constexpr int kMostGpusOnOneLevel = 256;
 constexpr int kMostSwitches = 128;
 // It bounds the memory of a run.
 constexpr int kMostLinks = 8192;

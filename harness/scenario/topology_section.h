@@ -5,6 +5,8 @@
 
 namespace faultline::harness {
 
+inline constexpr int kMostGpusOnOneLevel = 256;
+
 Key topology_keys();
 // `switch.ports` and `gpu.ports` limit it.
 nvswitch::Topology read_topology(Section& root);

@@ -280,7 +280,7 @@ TEST(Campaign, RestartsForEachFlitThatArqWouldHaveReplayed) {
 
 TEST(Campaign, WaitsForTheDomainWithTheMostRetrainings) {
   const campaign::Config config = campaign_config("campaign: {gpus: 400, ber_spread: 0}");
-  campaign::QualityTable table(config.stack.link);
+  campaign::QualityTable table(config.stack);
   campaign::Background background(config, config.stack, campaign::draw_grades(config, 0), table, 0);
   RandomStream random(1, "retrainings");
   for (const double scale : {1e-3, 0.1, 3.0, 2000.0}) {

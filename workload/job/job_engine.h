@@ -16,6 +16,7 @@ class JobEngine {
     bool asks_for_rollback = false;
     bool has_donors = true;  // Every weight is still on some GPU.
     bool has_standby = false;
+    bool has_copies = true;  // Every part of the last checkpoint is still in some host's memory.
   };
   struct Restart {
     bool is_warm = false;
@@ -42,17 +43,30 @@ class JobEngine {
   bool end_step(Seconds now);
   void saved(Seconds now);
   // `step_work` is that of the step in flight, which has been added and is thrown away.
-  Restart restart(const Change& change, double step_work);
+  Restart restart(const Change& change, double step_work, Seconds now);
   void begin_fetch() { phase_ = Phase::kFetching; }
   void begin_step() { phase_ = Phase::kStepping; }
 
  private:
+  struct Write {
+    double work;
+    Seconds ends;
+  };
+
+  void finish_write(Seconds now);
+
   const JobConfig& config_;
   Phase phase_ = Phase::kStepping;
   bool loads_checkpoint_ = false;
   double kept_ = 0;
-  double saved_ = 0;
+  double stored_ = 0;
+  std::optional<Write> write_;
+  std::optional<double> in_memory_;
   Seconds checkpoint_due_;
 };
+
+// Each GPU's part of a checkpoint is in the memory of its own host, and of the host that is half of
+// all GPUs away. The dead ones are in rising order.
+bool keeps_copies(std::span<const int> dead, int gpus);
 
 }  // namespace faultline::workload

@@ -161,14 +161,18 @@ JobEngine::Restart ReplicaSet::give_up(const Reconfigure& change, bool has_donor
   tell_(ServerChange::kGivenUp);
 
   const std::vector<int> next = gpus_of(part_of(change.layout));
+  std::vector<int> dead = gpus_of(replicas());
+  std::erase_if(dead, [&](int gpu) { return job_.has_state[gpu]; });
+  std::ranges::sort(dead);
   engine_.add_work(done * step_sequences());
   const JobEngine::Restart restart = engine_.restart(
       {.runs = !next.empty(),
        .asks_for_rollback = change.rolls_back,
        .has_donors = has_donors,
        .has_standby = change.is_warm &&
-                      std::ranges::all_of(next, [&](int gpu) { return job_.has_state[gpu]; })},
-      done * step_sequences());
+                      std::ranges::all_of(next, [&](int gpu) { return job_.has_state[gpu]; }),
+ .has_copies = keeps_copies(dead, config_.gpus_in_reach())},
+      done * step_sequences(), now());
   const Duration lost = from_seconds(restart.lost_work / healthy_sequences_per_s_);
   totals_.lost_work += lost;
   costs_.discard(lost, incident_);

@@ -11,8 +11,13 @@ constexpr double kRoundingRoom = 1 + 1e-9;
 
 }  // namespace
 
-double StepTimer::Cost::exposed(double window, double slowdown) const {
-  return overlapped(std::max(on_the_fabric * slowdown, outside), window, exposed_share) - window;
+double StepTimer::Cost::seconds(Slowdown slowdown) const {
+  return std::max({on_the_fabric * slowdown.fabric, outside,
+                   slowdown.nics > 1 ? network.with_nics(slowdown.nics) : 0});
+}
+
+double StepTimer::Cost::exposed(double window, Slowdown slowdown) const {
+  return overlapped(seconds(slowdown), window, exposed_share) - window;
 }
 
 StepTimer::Cost StepTimer::cost_of(const Stage& stage) const {
@@ -20,7 +25,8 @@ StepTimer::Cost StepTimer::cost_of(const Stage& stage) const {
   for (const Chain& chain : stage) {
     const auto repeats = static_cast<double>(chain.repeats);
     cost = {std::max(cost.on_the_fabric, repeats * model_.tuner().seconds(chain.collective)),
-            std::max(cost.outside, repeats * to_seconds(chain.outside)), chain.exposed};
+            std::max(cost.outside, repeats * to_seconds(chain.outside)), chain.exposed,
+            std::ranges::max(cost.network, {repeats * chain.network.seconds, repeats * chain.network.sending}, {}, &NetworkTime::seconds)};
   }
   return cost;
 }
@@ -45,24 +51,29 @@ const StepTimer::Pace& StepTimer::pace_of(const ReplicaShape& shape) const {
   return pace;
 }
 
-const StepTimer::Cost& StepTimer::gradient_cost(int degree, int replicas) const {
-  const auto [entry, is_new] = gradient_costs_.try_emplace({degree, replicas});
-  if (!is_new) return entry->second;
-  const GpuShare gpu(config_, {degree, 1});
-  const Exchange exchange =
-      gradient_exchange(config_, gpu.dense_in_a_stage() + gpu.experts_in_a_stage());
+// Without expert groups every replica has all experts, and they go with the other weights.
+const StepTimer::Cost& StepTimer::gradient_cost(const ReplicaShape& least, int replicas,
+                                                bool of_experts) const {
+  const auto [entry, is_new] =
+      gradient_costs_.try_emplace({least.degree, least.expert_replicas, replicas, of_experts});
+  if (!is_new || (of_experts && config_.ep == 1)) return entry->second;
+  const GpuShare gpu(config_, {least.degree, 1, 1, least.expert_replicas});
+  const double dense = gpu.dense_in_a_stage() + (config_.ep == 1 ? gpu.experts_in_a_stage() : 0);
+  const Exchange exchange = gradient_exchange(config_, of_experts ? gpu.experts_in_a_stage() : dense);
+  const int stride = of_experts ? config_.ep : 1;
+  const int members = (replicas + stride - 1) / stride * config_.cp;
   // The first and the last stage stand for all. The first domain of each may be only partly its
   // own.
   Stage stage;
   for (const int first : {0, config_.groups_in_a_replica() - config_.cp}) {
     const int domain = config_.first_gpu(0, first) / config_.domain_gpus;
     std::vector<int> gpus;
-    for (int at = 0; at < replicas * config_.cp; ++at) {
-      gpus.push_back(config_.first_gpu(at / config_.cp, first + at % config_.cp));
+    for (int at = 0; at < members; ++at) {
+      gpus.push_back(config_.first_gpu(at / config_.cp * stride, first + at % config_.cp));
       if (gpus.back() / config_.domain_gpus > domain + 1) break;
     }
     stage.push_back(
-        model_.chains().among(exchange, gpus, static_cast<std::size_t>(replicas) * config_.cp));
+        model_.chains().among(exchange, gpus, members));
   }
   return entry->second = cost_of(stage);
 }
@@ -75,7 +86,7 @@ const StepTimer::Cost& StepTimer::handover_cost(int degree, int sync_degree, boo
   return entry->second = cost_of({model_.handover(group, sync_degree, is_back)});
 }
 
-double StepTimer::own_seconds(const ReplicaShape& shape, double slowdown) const {
+double StepTimer::own_seconds(const ReplicaShape& shape, Slowdown slowdown) const {
   if (!config_.is_training) return model_.tuner().rates().time(model_.step(team_of(shape))).seconds;
   const Pace& pace = pace_of(shape);
   double seconds = pace.work.compute;
@@ -106,7 +117,7 @@ int StepTimer::batch_in_step(ReplicaShape shape) const {
   return 1 + static_cast<int>(too_many - batches.begin());
 }
 
-StepTimer::Step StepTimer::step(std::span<const Replicas> replicas, double slowdown) const {
+StepTimer::Step StepTimer::step(std::span<const Replicas> replicas, Slowdown slowdown) const {
   if (replicas.empty()) return {};
   Step step;
   const int least_degree = replicas.front().shape.degree;
@@ -118,15 +129,20 @@ StepTimer::Step StepTimer::step(std::span<const Replicas> replicas, double slowd
     running += count;
     if (const Work& work = pace_of(shape).work; work.compute > slowest->compute) slowest = &work;
   }
-  step.seconds +=
-      gradient_cost(least_degree, running).exposed(slowest->windows[Purpose::kGradients], slowdown);
+  // The two sums share the window by what they need on whole links.
+  const Cost& dense = gradient_cost(replicas.front().shape, running, false);
+  const Cost& experts = gradient_cost(replicas.front().shape, running, true);
+  const double window = slowest->windows[Purpose::kGradients];
+  const double share =
+      experts.seconds({}) > 0 ? experts.seconds({}) / (dense.seconds({}) + experts.seconds({})) : 0;
+  step.seconds += dense.exposed((1 - share) * window, slowdown) + experts.exposed(share * window, slowdown);
   for (const bool is_back : {false, true})
     step.seconds += handover_cost(replicas.back().shape.degree, least_degree, is_back)
                         .exposed(slowest->windows[Purpose::kResharding] / 2, slowdown);
   return step;
 }
 
-StepTimer::Step StepTimer::improve(std::vector<Replicas>& replicas, double slowdown) const {
+StepTimer::Step StepTimer::improve(std::vector<Replicas>& replicas, Slowdown slowdown) const {
   Step best = step(replicas, slowdown);
   const auto consider = [&](std::span<const Replicas> others) {
     const Step other = step(others, slowdown);
@@ -134,7 +150,7 @@ StepTimer::Step StepTimer::improve(std::vector<Replicas>& replicas, double slowd
     best = other;
     replicas.assign(others.begin(), others.end());
   };
-  if (replicas.empty() || replicas.front().shape.degree == config_.tp) return best;
+  if (replicas.empty() || replicas.front().shape == full_shape(config_)) return best;
   const std::vector<Replicas> all = replicas;
   const auto with_one_more = [&](ReplicaShape shape) {
     shape.batch = std::min(shape.batch + 1, config_.batch);
@@ -148,6 +164,11 @@ StepTimer::Step StepTimer::improve(std::vector<Replicas>& replicas, double slowd
       if (own_seconds(with_one_more(shape)) <= allowed) shape = with_one_more(shape);
     }
     consider(fuller);
+  }
+  if (config_.ep > 1) {
+    std::vector<Replicas> full = all;
+    for (Replicas& some : full) some.shape.batch = config_.batch;
+    consider(full);
   }
   for (std::size_t dropped = 1; dropped < all.size(); ++dropped)
     consider(std::span(all).subspan(dropped));

@@ -35,12 +35,24 @@ function showGroup(parent, policies, group, name, note, y, {isShare = false, hei
   chart(parent, name, note, {type: 'bar', labels, datasets, x: axis('', {type: 'category'}), y});
 }
 
+const monitorFigures = [['alerts', 'alerts'], ['false_alarms', 'false alarms'], ['failures_avoided', 'failures avoided'], ['failures_missed', 'failures missed'],
+  ['gpu_hours_saved', 'GPU-hours saved'], ['gpu_hours_wasted', 'GPU-hours wasted on false alarms'], ['gpu_hours_net', 'GPU-hours gained in all']];
+
+function showUpkeep(policies) {
+  const row = (name, read) => [name, ...policies.map(([, one]) => meanText(read(one), read(one.intervals), false))];
+  const [, first] = policies[0];
+  const rows = first.monitoring ? monitorFigures.map(([field, name]) => row(name, (one) => one.monitoring[field])) : [];
+  if ('repair_wait_hours' in first) rows.push(row('hours a repair waits', (one) => one.repair_wait_hours));
+  if (rows.length > 0) table(document.body, ['upkeep', ...policies.map(([name]) => name)], rows);
+}
+
 function showOne({cluster, policies: byName}) {
   const policies = Object.entries(byName);
   tiles(document.body, [['GPUs', cluster.gpus.toLocaleString('en')], ['domains', number(cluster.domains)], ['replicas', `${cluster.dp} of ${cluster.pp} × ${cluster.tp}`],
     ['days', number(cluster.days)], ['seeds', number(cluster.seeds)], ['GPUs failed', percent(policies[0][1].failed_fraction)], ['healthy step', time(1e9 * cluster.healthy_step_s)],
     cluster.worst_link_share < 0.999 && ['rate of the worst link', percent(cluster.worst_link_share)]]);
   table(document.body, ['', ...policies.map(([name]) => name)], mainFigures.map(([, name], at) => [name, ...policies.map(([, one]) => mainCells(one)[at])]));
+  showUpkeep(policies);
   const grid = add(document.body, 'div', 'pair');
   showTime(grid, policies);
   showGroup(grid, policies, 'gpu_hours_lost', 'GPU-hours lost to each cause', 'With the restarts and the work redone that it brings.', axis('GPU-hours'));
