@@ -78,6 +78,8 @@ class FaultInjector {
   Instant next_activity(const std::vector<int>& lanes) const;
   // The next start or end of a fault, leaving aside those that come so often that they are a rate.
   Instant next_change(Instant now);
+  // Every lane is dead until then, so no training can pass.
+  Instant dead_until() const { return dead_until_; }
   struct Skipped {
     CauseSet unseen;
     // By sender: how many codewords went by, and the share of them that lasting errors wrecked.
@@ -153,6 +155,7 @@ class FaultInjector {
   LaneBit training_until_ = 0;
   std::array<std::vector<Injection>, link::kEnds> waiting_;
   Instant last_change_ = kStart;
+  Instant dead_until_ = kStart;
   std::set<Instant> ends_;
   std::vector<LastingErrors> lasting_;
   std::uint64_t drops_ = 0;

@@ -68,6 +68,7 @@ LinkWindow::LinkWindow(models::Link& link, const Noise& background, Scheduler& s
       flits_per_frame_(link::FrameFormat(link.setup().phy, link.setup().link.flit_bytes).flits),
       round_frames_(round_frames(link)),
       frames_left_(round_frames_) {
+  scoreboard_.keep_no_times();
   for (int end = 0; end < kEnds; ++end) link.bind(end, loads_[end]);
   if (background.retrainings_per_s > 0) {
     random_.emplace(link.setup().seed, link.setup().port_names[0] + "/retrainings");
@@ -310,7 +311,9 @@ void LinkWindow::link_state_changed() {
 // may be marginal, so there is one now and then as well.
 void LinkWindow::wait_for_training(Instant attempt_ends) {
   const Instant now = scheduler_.now();
-  const Instant until = std::min(next_change_, now + (now - changed_at_) / kAgeShare);
+  const Instant doubtful = std::max(now + (now - changed_at_) / kAgeShare,
+                                    std::min(link_.injector().dead_until(), link_.setup().run_end));
+  const Instant until = std::min(next_change_, doubtful);
   alarm_.set(link_.state() == LinkState::kDown ? link_.skip_attempts(until) : attempt_ends,
              [this] { tick(); });
 }

@@ -31,8 +31,9 @@ class FrameDecoder {
   Reception& reception() { return reception_; }
   const FrameDamage& damage() const { return damage_; }
   // Whether it can take a dead lane's errors as tosses.
+  // An inner decoder turns random bits into other random bits, which only `flit` must have exactly.
   static bool takes_tosses(const FrameFormat& format, Fidelity fidelity) {
-    return fidelity != Fidelity::kBit && format.bit_mux == 1 && !format.has_inner;
+    return fidelity != Fidelity::kBit && format.bit_mux == 1 && (!format.has_inner || fidelity == Fidelity::kFlow);
   }
   std::uint64_t crc_errors() const { return crc_errors_; }
 

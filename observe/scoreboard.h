@@ -57,6 +57,8 @@ class Scoreboard {
   std::vector<PacketId> oldest_waiting();
 
   const TrafficCounts& counts() const { return counts_; }
+  // The histograms are most of its memory.
+  void keep_no_times() { keeps_times_ = false; }
   const LatencyHistogram& latency() const { return latency_; }
   // From when the workload offered each packet.
   const LatencyHistogram& response() const { return response_; }
@@ -123,6 +125,7 @@ class Scoreboard {
   // Counted as lost, and remembered for a while in case they were only overtaken.
   std::map<Flow, std::map<std::uint32_t, Sent>> skipped_;
   TrafficCounts counts_;
+  bool keeps_times_ = true;
   LatencyHistogram latency_;
   LatencyHistogram response_;
   std::vector<Delivery>* log_ = nullptr;
@@ -149,8 +152,10 @@ inline void Scoreboard::sent(const Packet& packet, Instant at, Instant offered_a
 
 inline void Scoreboard::accept(const Sent& sent, Instant at) {
   ++counts_.intact;
+  if (keeps_times_) {
   latency_.add(at - sent.at);
   response_.add(at - sent.offered_at);
+}
   if (log_ != nullptr) log_->push_back({sent.id.flow.source, sent.turn, sent.at, at});
 }
 

@@ -71,6 +71,25 @@ CauseSet ControlPlane::causes_of_loss(int gpu) {
                                                : attribution_.hand_to_job(gpu);
 }
 
+std::optional<double> ControlPlane::seconds_alone(const workload::Program& program, FaultId fault) {
+  std::vector<nvswitch::LinkView> views(topology_.links());
+  bool has_links = false;
+  for (int link = 0; link < topology_.links(); ++link) {
+    const nvswitch::LinkView& view = manager_.routes().links()[link];
+    if (view.rate == 1 || std::ranges::count(attribution_.causes_at(link), fault, &Cause::fault) == 0) continue;
+    views[link].rate = view.rate;
+    has_links = true;
+  }
+  const std::vector<double> nics = nics_->slowdowns_by(fault);
+  if (!has_links && nics.empty()) return std::nullopt;
+  nvswitch::Routes routes = manager_.routes();
+  routes.update(views);
+  workload::RateModel rates(routes, rates_->rates());
+  for (const nvswitch::LinkEnd way : topology_.all_ports()) rates.set_capacity(way, views[way.link].rate);
+  rates.set_nic_slowdowns(nics);
+  return rates.time(program).seconds;
+}
+
 std::vector<bool> ControlPlane::usable_gpus() {
   std::vector<bool> usable = manager_.usable_gpus(job_->gpus());
   for (const auto& [link, gpu] : excluded_gpus_) usable[gpu] = false;

@@ -37,6 +37,7 @@ class ControlPlane final : public workload::JobHost {
   void restart_job(const CauseSet& causes) override;
   CauseSet causes_of_stall() override { return attribution_.causes_of_stall(); }
   CauseSet causes_of_loss(int gpu) override;
+  std::optional<double> seconds_alone(const workload::Program& program, FaultId fault) override;
   void announce(EventKind kind) override { announce_(kind); }
 
  private:

@@ -114,6 +114,16 @@ void NicFaults::note_use(Active& active, std::optional<int> helper) {
   ledger_.recover(causes, now);
 }
 
+std::vector<double> NicFaults::slowdowns_by(FaultId fault) const {
+  std::vector<double> own;
+  for (const Active& active : active_) {
+    if (active.cause.fault != fault) continue;
+    own.resize(slowdowns_.size(), 1);
+    own[active.fault.gpu] = slowdowns_[active.fault.gpu];
+  }
+  return own;
+}
+
 CauseSet NicFaults::hand_to_job(int gpu) {
   CauseSet causes;
   for (Active& active : active_) {

@@ -27,6 +27,8 @@ class NicFaults {
 
   // Whether a job that spans domains can do nothing with this GPU.
   bool cuts_off(int gpu) const { return spans_domains_ && std::isinf(slowdowns_[gpu]); }
+  // By GPU, with 1 for the NICs of other faults. Empty if it has none.
+  std::vector<double> slowdowns_by(FaultId fault) const;
   // The job answers for it from here on.
   CauseSet hand_to_job(int gpu);
   void finish();

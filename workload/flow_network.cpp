@@ -121,6 +121,11 @@ Instant FlowNetwork::last_progress() {
   return is_running_ && !is_stalled() ? scheduler_.now() : std::min(moved_at_, scheduler_.now());
 }
 
+std::optional<double> FlowNetwork::seconds_of(const Program& program) const {
+  if (&program != program_ || timed_version_ != rates_.version() || stalls_at_) return std::nullopt;
+  return timing_.seconds + to_seconds(lead_in_);
+}
+
 double FlowNetwork::delivered() const {
   return carried_.delivered + (uncounted_ + step_until_now()) * timing_.flits;
 }

@@ -77,6 +77,7 @@ class FlowNetwork final : public Network, public FlowWorkload {
   void abort() override;
   double progress() override;
   Instant last_progress() override;
+  std::optional<double> seconds_of(const Program& program) const override;
 
   void rates_changed() override;
   void resend(const nvswitch::SuspectFlows& flows) override;

@@ -131,7 +131,9 @@ RateModel::Sharing RateModel::share(std::span<const Collective* const> collectiv
     is_congested = is_congested || (std::isfinite(wire.from_switches) &&
                                     wire.from_switches > at_the_gpus * kRoundingRoom);
   }
-  if (is_congested) add_relief(collectives, sharing);
+  // A stage that stands still gains nothing by it.
+  const auto stands_still = [](const Wire& wire) { return std::isinf(wire.sending(1)); };
+  if (is_congested && std::ranges::none_of(sharing.wires, stands_still)) add_relief(collectives, sharing);
   for (const LinkLoads& own : sharing.loads) {
     for (const LinkLoads::Load& load : own.loads) all_loads_[load.way] = 0;
   }

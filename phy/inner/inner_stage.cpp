@@ -1,6 +1,7 @@
 #include "phy/inner/inner_stage.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "phy/inner/soft_samples.h"
 
@@ -47,9 +48,17 @@ void InnerStage::sort_into_words(const LaneErrors& errors, const LaneMap& map, L
   raw_bit_errors_ = 0;
   for (std::size_t at = 0; at < errors.groups.size(); ++at) {
     const LaneErrors::Group& group = errors.groups[at];
+    if (group.tosses) {
+      outcomes_[at].bits = map.lane_bits() / 2;
+      outcomes_[at].words_failed = map.inner_words();
+      raw_bit_errors_ += outcomes_[at].bits;
+    }
+    auto word = damaged_.end();
     for (const LaneBit wrong : errors.of(group)) {
       const LaneBit offset = wrong - first_bit;
-      Damage& damage = damaged_[{group.lane, static_cast<int>(offset / InnerWord::kBits)}];
+      const WordPlace place{group.lane, static_cast<int>(offset / InnerWord::kBits)};
+      if (word == damaged_.end() || word->first != place) word = damaged_.try_emplace(place).first;
+      Damage& damage = word->second;
       const int bit = bit_in_word(map, offset);
       if (map.in_codewords(group.lane, offset).symbol != LaneMap::kPadding) {
         ++outcomes_[at].bits;
@@ -95,25 +104,31 @@ void InnerStage::collect_left(const LaneErrors& errors, const LaneMap& map, Lane
   for (std::size_t at = 0; at < errors.groups.size(); ++at) {
     LaneErrors::Group& group = left_.groups.emplace_back(errors.groups[at]);
     group.first = left_.bits.size();
+    auto hit = damaged_.end();
     for (const LaneBit wrong : errors.of(errors.groups[at])) {
       const LaneBit offset = wrong - first_bit;
-      const Damage& damage = damaged_.at({group.lane, static_cast<int>(offset / InnerWord::kBits)});
+      const WordPlace place{group.lane, static_cast<int>(offset / InnerWord::kBits)};
+      if (hit == damaged_.end() || hit->first != place) hit = damaged_.find(place);
+      const Damage& damage = hit->second;
       if (group.origin == ErrorOrigin::kBehindInner || damage.left[bit_in_word(map, offset)])
         left_.bits.push_back(wrong);
     }
+    const std::ptrdiff_t kept = std::ssize(left_.bits);
     for (auto word = damaged_.lower_bound({group.lane, 0});
          outcomes_[at].words_failed > 0 && word != damaged_.end() &&
          word->first.first == group.lane;
          ++word) {
       const Damage& damage = word->second;
       if (!damage.left.any() || damage.groups.back() != at) continue;
-      for (int bit = 0; bit < InnerWord::kDataBits; ++bit) {
-        if (damage.left[bit] && !damage.before[bit])
-          left_.bits.push_back(first_bit + LaneBit{word->first.second} * InnerWord::kBits + bit);
+      for (InnerWord added = {damage.left.front & ~damage.before.front, damage.left.back & ~damage.before.back}; added.any();) {
+        const int bit = added.front != 0 ? std::countl_zero(added.front) : 64 + std::countl_zero(added.back);
+        added.flip(bit);
+        left_.bits.push_back(first_bit + LaneBit{word->first.second} * InnerWord::kBits + bit);
       }
     }
     group.count = left_.bits.size() - group.first;
-    std::ranges::sort(std::span(left_.bits).subspan(group.first));
+    const auto first = left_.bits.begin();
+    std::inplace_merge(first + static_cast<std::ptrdiff_t>(group.first), first + kept, left_.bits.end());
   }
 }
 

@@ -54,6 +54,40 @@ void JobCosts::set_shortfall(Instant now, double shortfall, const CauseSet& caus
   for (auto& [fault, share] : shares_) share *= std::max(shortfall, 0.0) / sum;
 }
 
+void JobCosts::level(const std::set<FaultId>& tie, double more) {
+  for (const FaultId fault : tie) more += shares_[fault];
+  for (const FaultId fault : tie) shares_[fault] = more / static_cast<double>(tie.size());
+}
+
+// Only a cause that has added nothing can tie with another.
+void JobCosts::share_ties(const CauseSet& causes, const std::function<std::optional<double>(FaultId)>& alone) {
+  constexpr double kTie = 1e-6;
+  for (const Cause& cause : causes) {
+    const auto tie_of = [&](FaultId fault) {
+      return std::ranges::find_if(ties_, [&](const std::set<FaultId>& tie) { return tie.contains(fault); });
+    };
+    if (const auto tie = tie_of(cause.fault); tie != ties_.end()) {
+      if (alone(cause.fault)) continue;
+      tie->erase(cause.fault);
+      level(*tie, std::exchange(shares_[cause.fault], 0));
+      if (tie->size() == 1) ties_.erase(tie);
+      continue;
+    }
+    if (shares_.contains(cause.fault) || total() < kRounding) continue;
+    const std::optional<double> own = alone(cause.fault);
+    if (own.value_or(0) < kRounding) continue;
+    const auto other = std::ranges::find_if(shares_, [&](const auto& entry) {
+      return std::abs(alone(entry.first).value_or(0) - *own) < kTie * *own;
+    });
+    if (other == shares_.end()) continue;
+    const auto known = tie_of(other->first);
+    std::set<FaultId>& tie = known != ties_.end() ? *known : ties_.emplace_back(std::set{other->first});
+    tie.insert(cause.fault);
+    level(tie, 0);
+  }
+  std::erase_if(shares_, [](const auto& entry) { return entry.second < kRounding; });
+}
+
 void JobCosts::set_stopped_by(Instant now, const CauseSet& causes) {
   charge_until(now);
   stopped_by_ = causes;

@@ -24,6 +24,8 @@ class JobHost {
   // For the ledger and for faults that wait for an event.
   virtual CauseSet causes_of_loss(int gpu) = 0;
   virtual CauseSet causes_of_stall() = 0;
+  // If only this fault's links and NICs were as they are. Nothing if it has none that are impaired.
+  virtual std::optional<double> seconds_alone(const Program& program, FaultId fault) = 0;
   virtual void announce(EventKind kind) = 0;
 };
 

@@ -205,6 +205,7 @@ void ReplicaSet::reconfigure(const Reconfigure& change, const CauseSet& causes) 
 
   std::ranges::copy(next, std::span(job_.layout).subspan(first_).begin());
   step_ = job_.model.step(next);
+  step_seconds_.reset();
   for (const int gpu : gpus_of(next)) {
     job_.has_state[gpu] = job_.is_alive(gpu);
     if (!job_.has_state[gpu]) hang();
@@ -248,10 +249,22 @@ void ReplicaSet::resume(Mechanism mechanism, bool is_recovery) {
 void ReplicaSet::update_costs(const CauseSet& causes_of_change) {
   const Phase phase = engine_.phase();
   const bool is_working = (phase == Phase::kStepping || phase == Phase::kSaving) && !hung_since_;
-  const double speed =
-      phase == Phase::kStopped ? 0 : step_sequences() / job_.rates.time(step_).seconds;
+  if (!step_seconds_ || step_seconds_->first != job_.rates.version()) {
+    const std::optional<double> known = network_.seconds_of(step_);
+    step_seconds_ = {job_.rates.version(), known ? *known : job_.rates.time(step_).seconds};
+  }
+  const double speed = phase == Phase::kStopped ? 0 : step_sequences() / step_seconds_->second;
   const Instant time = job_.scheduler.now();
   costs_.set_shortfall(time, 1 - speed / healthy_sequences_per_s_, causes_of_change);
+  if (speed > 0) {
+    std::optional<double> whole;
+    costs_.share_ties(causes_of_change, [&](FaultId fault) -> std::optional<double> {
+      const std::optional<double> seconds = job_.host.seconds_alone(step_, fault);
+      if (!seconds) return std::nullopt;
+      if (!whole) whole = job_.model.tuner().rates().time(step_).seconds;
+      return 1 - *whole / *seconds;
+    });
+  }
   costs_.set_stopped_by(time, is_working ? CauseSet{} : incident_);
 }
 

@@ -69,6 +69,7 @@ class ReplicaSet {
   Alarm timeout_;
 
   Program step_;
+  std::optional<std::pair<std::uint64_t, double>> step_seconds_;  // At a version of the rates.
   Program fetch_;
   std::vector<int> donors_;
   std::optional<Instant> hung_since_;  // Nothing moves then, until it restarts.
