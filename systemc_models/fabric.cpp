@@ -3,9 +3,17 @@
 #include <fmt/core.h>
 
 namespace faultline::models {
+namespace {
+
+struct Placeholder final : sc_core::sc_module {
+  explicit Placeholder(const sc_core::sc_module_name& name) : sc_module(name) {}
+};
+
+}  // namespace
 
 Fabric::Fabric(const nvswitch::LinkDesigns& designs, const LinkSetup& setup, observe::Ledger& ledger,
-               const Listener& listener, const std::vector<bool>& never_run) {
+               const Listener& listener, const std::vector<bool>& never_run)
+ : placeholders_{std::make_unique<Placeholder>("gap0"), std::make_unique<Placeholder>("gap1")} {
   const nvswitch::Topology& topology = designs.topology;
   const auto& trunk = designs.trunk;
   const auto trunk_tables = trunk ? std::make_shared<LinkTables>(trunk->phy, trunk->link) : nullptr;
@@ -30,8 +38,11 @@ Fabric::Fabric(const nvswitch::LinkDesigns& designs, const LinkSetup& setup, obs
   }
 }
 
-// SystemC finds a module to remove by searching from the last one, so they go in reverse.
+// SystemC searches for a module from the first one, and moves the last into the gap. So with a gap
+// at the front, modules that go in reverse are each found at once. It takes two gaps, since the
+// kernel has added a module of its own.
 Fabric::~Fabric() {
+  placeholders_ = {};
   while (!links_.empty()) links_.pop_back();
 }
 

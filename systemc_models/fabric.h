@@ -30,6 +30,7 @@ class Fabric {
   void clock(int link, Instant due, Scheduler& scheduler) const;
 
  private:
+  std::array<std::unique_ptr<sc_core::sc_module>, 2> placeholders_;
   std::vector<std::unique_ptr<Link>> links_;
 };
 

@@ -101,6 +101,10 @@ class Link final : public sc_core::sc_module {
   // A port, with the lanes that it drives and the decoder of those that it hears.
   struct End {
     End(const modules::Settings& settings, int end);
+    // In reverse, which is how SystemC removes modules fastest.
+    ~End() {
+ while (!lanes.empty()) lanes.pop_back();
+ }
 
     modules::LinkPort port;
     link::Port* protocol;
