@@ -19,8 +19,16 @@ std::string cluster_of(int gpus) {
       gpus);
 }
 
-void campaign_run(benchmark::State& state, int gpus) {
-  const harness::CampaignPlan plan(harness::Document::from_text(cluster_of(gpus), "bench"), {});
+// Some 5,000 links age in each seed, and are drained and replaced.
+constexpr const char* kWatchedCluster =
+    "{phy: {channel: {ber: 1e-7}}, monitor: {rules: [{counter: raw_ber, above: 1e-5}]}, "
+    "hooks: [{on: health_alert, do: drain_link}], campaign: {gpus: 131072, domain_gpus: 32, "
+    "domains_per_replica: 8, duration: 90d, policies: [ntp], failures: [{mtbf_hours: 5e4, repair: "
+    "3d}, "
+    "{kind: link_down, mtbf_hours: 1e6, drift: 2d, repair: 1d}]}}";
+
+void campaign_run(benchmark::State& state, const std::string& yaml) {
+  const harness::CampaignPlan plan(harness::Document::from_text(yaml, "bench"), {});
   for (auto _ : state) {
     const campaign::Config config = plan.config(0);
     campaign::Campaign campaign(config);
@@ -34,8 +42,9 @@ void campaign_memory(benchmark::State& state) {
     state.counters["MB"] = peak_megabytes("campaign", cluster_of(campaign::kMostGpus));
 }
 
-BENCHMARK_CAPTURE(campaign_run, 13056_gpus, 13'056);
-BENCHMARK_CAPTURE(campaign_run, 131072_gpus, campaign::kMostGpus);
+BENCHMARK_CAPTURE(campaign_run, 13056_gpus, cluster_of(13'056));
+BENCHMARK_CAPTURE(campaign_run, 131072_gpus, cluster_of(campaign::kMostGpus));
+BENCHMARK_CAPTURE(campaign_run, 131072_gpus_watched, kWatchedCluster);
 BENCHMARK(campaign_memory)->Iterations(1);
 
 }  // namespace

@@ -55,13 +55,20 @@ void fabric_run(benchmark::State& state, int gpus) {
 
 // An item is a simulated second. The run without faults, which gives the goodput, is not counted
 // but takes its time.
-void tour(benchmark::State& state) {
-  const runner::Scenario scenario =
-      scenario_of(harness::Document::from_file(FAULTLINE_SOURCE_DIR "/scenarios/tour.yaml"));
+void simulate_seconds(benchmark::State& state, const char* file) {
+  const runner::Scenario scenario = scenario_of(harness::Document::from_file(file));
   for (auto _ : state) {
-    if (!runner::run(scenario).passed()) state.SkipWithError("the tour failed");
+    if (!runner::run(scenario).passed()) state.SkipWithError("the scenario failed");
   }
   state.SetItemsProcessed(state.iterations() * std::llround(to_seconds(scenario.duration)));
+}
+
+void tour(benchmark::State& state) {
+  simulate_seconds(state, FAULTLINE_SOURCE_DIR "/scenarios/tour.yaml");
+}
+
+void eight_racks(benchmark::State& state) {
+  simulate_seconds(state, FAULTLINE_SOURCE_DIR "/scenarios/jobs/eight_racks.yaml");
 }
 
 // Saturated, and for long enough to fill every buffer that will fill.
@@ -79,6 +86,7 @@ BENCHMARK_CAPTURE(switch_run, 72_ports, 72);
 BENCHMARK_CAPTURE(fabric_run, 16_gpus, 16);
 BENCHMARK_CAPTURE(fabric_run, 256_gpus, 256);
 BENCHMARK(tour);
+BENCHMARK(eight_racks);
 BENCHMARK(preset_memory)->Iterations(1);
 
 }  // namespace

@@ -113,7 +113,7 @@ struct Fault {
   FaultTiming timing;
   FaultEffect effect;
   int link = 0;                     // Of the target port.
-  std::optional<Part> part;  // In place of a port.
+  std::optional<Part> part;         // In place of a port.
   std::optional<Instant> added_at;  // The run knows nothing of it before then.
 };
 

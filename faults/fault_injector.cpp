@@ -111,7 +111,8 @@ void FaultInjector::start(const Injection& injection) {
     lasting_.push_back({injection, extra->lane, span});
   } else if (const auto* dead = std::get_if<DeadLanes>(&effect)) {
     add_span(injection, dead->lane, {injection.first_bit, end_bit(injection, dead->duration), 0.5});
-    if (!dead->lane) dead_until_ = std::max(dead_until_, later(injection.cause.started, dead->duration));
+    if (!dead->lane)
+      dead_until_ = std::max(dead_until_, later(injection.cause.started, dead->duration));
   } else {
     wait_for_frame(injection);
   }

@@ -29,16 +29,17 @@ analysis::LinkDesign design_of(const phy::PhyConfig& phy, const link::LinkConfig
 
 }  // namespace
 
-std::optional<std::string> Background::find_obstacle(const nvswitch::LinkDesigns& designs, Duration duration) {
+std::optional<std::string> Background::find_obstacle(const nvswitch::LinkDesigns& designs,
+                                                     Duration duration) {
   const int links = designs.topology.links();
   for (int link = 0; link < links; ++link) {
     // Trunks come last.
     if (link > 0 && link < links - 1 && !designs.has_own_overrides(link)) continue;
     const link::LinkConfig& config = designs.config_of(link);
-  if (!config.arq.kind->replays) return "without ARQ a lost flit is no rate";
-  if (!config.arq.kind->closed_form)
-    return fmt::format("{} has no closed form for its rate", config.arq.kind->name);
-  if (!config.arq.has_closed_form()) return config.arq.why_no_closed_form;
+    if (!config.arq.kind->replays) return "without ARQ a lost flit is no rate";
+    if (!config.arq.kind->closed_form)
+      return fmt::format("{} has no closed form for its rate", config.arq.kind->name);
+    if (!config.arq.has_closed_form()) return config.arq.why_no_closed_form;
     const phy::PhyConfig own = designs.phy_of(link);
     const link::FrameFormat format(own, config.flit_bytes);
     if (auto too_large = analysis::FrameModel::find_obstacle(own, format)) return too_large;
@@ -67,7 +68,8 @@ Background::Background(const nvswitch::LinkDesigns& links)
     if (is_common) common = kinds_.size();
     Kind& kind = kinds_.emplace_back();
     for (int sender = 0; sender < kEnds; ++sender) {
-      const analysis::LinkDesign design = design_of(links.phy_of(link), links.config_of(link), sender);
+      const analysis::LinkDesign design =
+          design_of(links.phy_of(link), links.config_of(link), sender);
       kind[sender] = {analysis::exact_rates({design.phy, design.link.flit_bytes}, design),
                       analysis::exact_figures(design)};
     }

@@ -23,7 +23,8 @@ class Background {
   explicit Background(const nvswitch::LinkDesigns& links);
 
   // Why such links cannot run as flows for so long, if they cannot.
-  static std::optional<std::string> find_obstacle(const nvswitch::LinkDesigns& links, Duration duration);
+  static std::optional<std::string> find_obstacle(const nvswitch::LinkDesigns& links,
+                                                  Duration duration);
   // What the noise may do in that time that flows leave out.
   std::vector<std::string> omissions(Duration duration) const;
 

@@ -48,7 +48,7 @@ class PortCounts {
 
   const models::Fabric& links_;
   const Background& background_;
-  observe::Ledger* ledger_;  // Null when it is detached.
+  observe::Ledger* ledger_;     // Null when it is detached.
   std::deque<Direction> ways_;  // By the sender's LinkEnd::index().
 };
 

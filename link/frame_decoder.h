@@ -33,7 +33,8 @@ class FrameDecoder {
   // Whether it can take a dead lane's errors as tosses.
   // An inner decoder turns random bits into other random bits, which only `flit` must have exactly.
   static bool takes_tosses(const FrameFormat& format, Fidelity fidelity) {
-    return fidelity != Fidelity::kBit && format.bit_mux == 1 && (!format.has_inner || fidelity == Fidelity::kFlow);
+    return fidelity != Fidelity::kBit && format.bit_mux == 1 &&
+           (!format.has_inner || fidelity == Fidelity::kFlow);
   }
   std::uint64_t crc_errors() const { return crc_errors_; }
 

@@ -153,9 +153,9 @@ inline void Scoreboard::sent(const Packet& packet, Instant at, Instant offered_a
 inline void Scoreboard::accept(const Sent& sent, Instant at) {
   ++counts_.intact;
   if (keeps_times_) {
-  latency_.add(at - sent.at);
-  response_.add(at - sent.offered_at);
-}
+    latency_.add(at - sent.at);
+    response_.add(at - sent.offered_at);
+  }
   if (log_ != nullptr) log_->push_back({sent.id.flow.source, sent.turn, sent.at, at});
 }
 

@@ -10,7 +10,8 @@ WireChecker::WireChecker(const nvswitch::LinkDesigns& links)
 void WireChecker::report(std::optional<std::string>& first, nvswitch::LinkEnd port, Instant now,
                          const std::string& what) const {
   if (!first)
-    first = fmt::format("at {}, {} {}", describe(now - kStart), links_.topology.port_name(port), what);
+    first =
+        fmt::format("at {}, {} {}", describe(now - kStart), links_.topology.port_name(port), what);
 }
 
 void WireChecker::sent(const End& side, const link::Frame& frame, Instant start, Instant /*done*/) {

@@ -36,8 +36,7 @@ Bench::Bench(const Scenario& scenario, const Extensions& extensions)
           links_that_never_run(extensions)),
       control_(scenario, extensions, fabric_, timers_, ledger_,
                [this](EventKind kind) { faults_.announce(kind, timers_.now()); }),
-      rates_(control_.manager().routes(),
-             scenario.link_rates()),
+      rates_(control_.manager().routes(), scenario.link_rates()),
       faults_(
           topology_, fabric_, timers_, ledger_, {scenario.seed, kStart + scenario.duration},
           {[this](int link) { plane_->faults_changed(link); },
@@ -67,8 +66,7 @@ std::vector<bool> Bench::links_that_never_run(const Extensions& extensions) cons
   for (int link = 0; link < topology_.links(); ++link)
     never_run[link] = background_->noise(link).retrainings_per_s == 0;
   for (const faults::Fault& fault : scenario_.faults) {
-    for (const nvswitch::LinkEnd port : ports_hit(topology_, fault))
-      never_run[port.link] = false;
+    for (const nvswitch::LinkEnd port : ports_hit(topology_, fault)) never_run[port.link] = false;
   }
   return never_run;
 }

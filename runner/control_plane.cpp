@@ -56,7 +56,8 @@ void ControlPlane::attach(models::DataPlane& plane, workload::RateModel& rates,
   attribution_.watch_job([job] { return job->gpus(); });
   nics_.emplace(topology_, *job, rates, scheduler_, ledger_,
                 NicFaults::Listener{[this](int gpu, int other) {
-                                      return is_alive(other) && manager_.routes().reaches(gpu, other);
+                                      return is_alive(other) &&
+                                             manager_.routes().reaches(gpu, other);
                                     },
                                     [this](const CauseSet& causes) { speed_changed(causes); }});
 }
@@ -76,7 +77,9 @@ std::optional<double> ControlPlane::seconds_alone(const workload::Program& progr
   bool has_links = false;
   for (int link = 0; link < topology_.links(); ++link) {
     const nvswitch::LinkView& view = manager_.routes().links()[link];
-    if (view.rate == 1 || std::ranges::count(attribution_.causes_at(link), fault, &Cause::fault) == 0) continue;
+    if (view.rate == 1 ||
+        std::ranges::count(attribution_.causes_at(link), fault, &Cause::fault) == 0)
+      continue;
     views[link].rate = view.rate;
     has_links = true;
   }
@@ -85,7 +88,8 @@ std::optional<double> ControlPlane::seconds_alone(const workload::Program& progr
   nvswitch::Routes routes = manager_.routes();
   routes.update(views);
   workload::RateModel rates(routes, rates_->rates());
-  for (const nvswitch::LinkEnd way : topology_.all_ports()) rates.set_capacity(way, views[way.link].rate);
+  for (const nvswitch::LinkEnd way : topology_.all_ports())
+    rates.set_capacity(way, views[way.link].rate);
   rates.set_nic_slowdowns(nics);
   return rates.time(program).seconds;
 }
@@ -93,7 +97,8 @@ std::optional<double> ControlPlane::seconds_alone(const workload::Program& progr
 std::vector<bool> ControlPlane::usable_gpus() {
   std::vector<bool> usable = manager_.usable_gpus(job_->gpus());
   for (const auto& [link, gpu] : excluded_gpus_) usable[gpu] = false;
-  for (int gpu = 0; gpu < topology_.gpus(); ++gpu) usable[gpu] = usable[gpu] && is_alive(gpu) && !nics_->cuts_off(gpu);
+  for (int gpu = 0; gpu < topology_.gpus(); ++gpu)
+    usable[gpu] = usable[gpu] && is_alive(gpu) && !nics_->cuts_off(gpu);
   return usable;
 }
 

@@ -62,10 +62,9 @@ bool is_quiet_by_itself(const phy::PhyConfig& phy, const link::LinkConfig& link)
          (link.arq.timeout_flits > 0
               ? link.arq.has_closed_form()
               : link.arq.timeout >=
-                    link::default_timeout(
-                        {phy, format, phy.lanes},
-                        link::LinkTiming::at_worst(phy, format, link.min_lanes),
-                        link.arq.ack_every));
+                    link::default_timeout({phy, format, phy.lanes},
+                                          link::LinkTiming::at_worst(phy, format, link.min_lanes),
+                                          link.arq.ack_every));
 }
 
 bool is_quiet_by_itself(const Scenario& scenario) {

@@ -53,8 +53,9 @@ std::vector<double> NicFaults::shares() const {
 // One that helps the fewest others, of its own compute node if it can be, and else the next.
 std::optional<int> NicFaults::find_helper(int gpu, const std::vector<double>& shares,
                                           const std::map<int, std::vector<int>>& helped) const {
-  const std::vector<int>& node = *std::ranges::find_if(
-      topology_.enclosures().nodes, [&](const std::vector<int>& gpus) { return gpus.back() >= gpu; });
+  const std::vector<int>& node =
+      *std::ranges::find_if(topology_.enclosures().nodes,
+                            [&](const std::vector<int>& gpus) { return gpus.back() >= gpu; });
   const auto cost = [&](int other) {
     return std::pair(helped.contains(other) ? helped.at(other).size() : 0,
                      std::ranges::count(node, other) == 0);

@@ -56,8 +56,7 @@ std::optional<std::string> Scenario::why_no_flows() const {
         "the odds of a `ber` fault, or of one that may come over {} times, are not known behind an "
         "inner code",
         faults::kAlwaysFollowed);
-  return flow::Background::find_obstacle(designs(),
-                                         collective ? Duration{} : duration);
+  return flow::Background::find_obstacle(designs(), collective ? Duration{} : duration);
 }
 
 int Scenario::sending_links() const {
@@ -93,7 +92,8 @@ std::vector<int> links_of(const nvswitch::Topology& topology, const faults::Part
 Duration default_watchdog(const Scenario& scenario) {
   const link::LinkConfig& config = scenario.trunk ? scenario.trunk->link : scenario.link;
   const phy::PhyConfig& phy = scenario.trunk ? scenario.trunk->phy : scenario.phy;
-  const auto narrowest = link::LinkTiming::at_worst(phy, {phy, config.flit_bytes}, config.min_lanes);
+  const auto narrowest =
+      link::LinkTiming::at_worst(phy, {phy, config.flit_bytes}, config.min_lanes);
   const double retries = (config.arq.max_retries + 1.0) * to_seconds(config.arq.timeout);
   const double training = (config.retrain_attempts + 1.0) * to_seconds(config.retrain_time);
   const double waits = to_seconds(narrowest.round_trip) + to_seconds(config.credit_refresh) +

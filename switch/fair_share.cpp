@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 namespace faultline::nvswitch {
 namespace {
@@ -34,7 +36,8 @@ class Filling {
     }
   }
 
-  FairShares fill() {
+  // The steering is against a spread with `plain_pull`.
+  FairShares fill(std::span<const double> plain_pull) {
     if (std::ranges::count(given_.capacities, 0) > 0) stop_the_stalled();
     for (double slack = kLeastSlack; std::ranges::count(rises_, 1) > 0;
          slack = std::min(slack * kSlackGrowth, kMostSlack)) {
@@ -43,9 +46,29 @@ class Filling {
       }
     }
     std::vector<double> steering(loads_.size(), 1);
-    for (const auto& [way, flits] : spreader_.spread(given_.streams, {given_.pull}, rates_).loads)
+    for (const auto& [way, flits] : spreader_.spread(given_.streams, {plain_pull}, rates_).loads)
       steering[way] = loads_[way] / flits;
     return {rates_, steering};
+  }
+
+  // Turns down the pull of each port that is full while its GPU has others with room. Whether there
+  // was any.
+  bool spare_full_ports(std::vector<double>& pull) const {
+    constexpr double kTurnDown = 0.3;
+    const auto is_full = [&](LinkEnd port) {
+      return loads_[port.index()] >= given_.capacities[port.index()] * (1 - kMostSlack);
+    };
+    bool has_any = false;
+    for (int gpu = 0; gpu < routes_.topology().gpus(); ++gpu) {
+      const std::vector<LinkEnd>& ports = routes_.topology().ports(gpu);
+      if (std::ranges::all_of(ports, is_full)) continue;
+      for (const LinkEnd port : ports) {
+        if (!is_full(port) || loads_[port.index()] == 0) continue;
+        pull[port.index()] *= kTurnDown;
+        has_any = true;
+      }
+    }
+    return has_any;
   }
 
  private:
@@ -173,7 +196,27 @@ class Filling {
 }  // namespace
 
 FairShares share_fairly(const Routes& routes, Spreader& spreader, const Contention& contention) {
-  return Filling(routes, spreader, contention).fill();
+  return Filling(routes, spreader, contention).fill(contention.pull);
+}
+
+FairShares share_with_a_choice_of_ports(const Routes& routes, Spreader& spreader,
+                                        Contention contention) {
+  constexpr int kMostRounds = 6;
+  constexpr double kLeastGain = 1.005;
+  const auto total = [](const FairShares& shares) {
+    return std::reduce(shares.rates.begin(), shares.rates.end());
+  };
+  std::vector<double> pull(contention.pull.begin(), contention.pull.end());
+  const std::span<const double> plain = std::exchange(contention.pull, pull);
+  std::optional<FairShares> best;
+  for (int round = 0; round < kMostRounds; ++round) {
+    Filling filling(routes, spreader, contention);
+    FairShares shares = filling.fill(plain);
+    if (best && total(shares) < total(*best) * kLeastGain) break;
+    best = std::move(shares);
+    if (!filling.spare_full_ports(pull)) break;
+  }
+  return *best;
 }
 
 }  // namespace faultline::nvswitch

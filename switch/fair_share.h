@@ -25,5 +25,9 @@ struct FairShares {
 // owner sends beyond that takes its other ways, until it has none left. One that uses a link that
 // stands still gets nothing.
 FairShares share_fairly(const Routes& routes, Spreader& spreader, const Contention& contention);
+// The same for sources whose ports first take the flits that have waited for them, so that a full
+// port is left to the destinations that have no other.
+FairShares share_with_a_choice_of_ports(const Routes& routes, Spreader& spreader,
+                                        Contention contention);
 
 }  // namespace faultline::nvswitch

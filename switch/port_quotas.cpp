@@ -28,7 +28,8 @@ void PortQuotas::charge(LinkEnd port, int to) {
   const auto entry = quotas_.find(key_of(port, to));
   if (entry == quotas_.end()) return;
   for (Quota& quota : entry->second)
-    quota.credit = std::min(quota.credit + quota.part - (quota.link == port.link ? 1 : 0), kMostCredit);
+    quota.credit =
+        std::min(quota.credit + quota.part - (quota.link == port.link ? 1 : 0), kMostCredit);
 }
 
 }  // namespace faultline::nvswitch

@@ -73,13 +73,13 @@ void Routes::set_hops(int node, int gpu, std::span<const Hop> hops) {
 bool Routes::is_like_the_last(int gpu) const {
   const Topology& topology = *topology_;
   return gpu > 0 && !topology.forwards(gpu) &&
-         std::ranges::equal(
-             topology.ports(gpu), topology.ports(gpu - 1), [&](LinkEnd own, LinkEnd other) {
-               return !topology.is_gpu(topology.peer(own)) &&
-                      topology.peer(own) == topology.peer(other) &&
-                      links_[own.link].rate == links_[other.link].rate &&
-                      links_[own.link].is_drained == links_[other.link].is_drained;
-             });
+         std::ranges::equal(topology.ports(gpu), topology.ports(gpu - 1),
+                            [&](LinkEnd own, LinkEnd other) {
+                              return !topology.is_gpu(topology.peer(own)) &&
+                                     topology.peer(own) == topology.peer(other) &&
+                                     links_[own.link].rate == links_[other.link].rate &&
+                                     links_[own.link].is_drained == links_[other.link].is_drained;
+                            });
 }
 
 // Only the hops that touch one of the two differ, and those go by the other's port of that number.

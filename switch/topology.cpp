@@ -119,6 +119,13 @@ std::optional<int> Topology::find_node(std::string_view name) const {
   return std::nullopt;
 }
 
+const std::vector<int>* Topology::find_trunk(std::string_view name) const {
+  for (std::size_t trunk = 0; trunk < enclosures_.trunks.size(); ++trunk) {
+    if (fmt::format("trunk{}", trunk) == name) return &enclosures_.trunks[trunk];
+  }
+  return nullptr;
+}
+
 std::optional<LinkEnd> Topology::find_port(std::string_view name) const {
   if (const auto node = find_node(name.substr(0, name.find('.')))) {
     for (const LinkEnd end : ports(*node)) {

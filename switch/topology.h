@@ -101,6 +101,8 @@ class Topology {
   std::string node_name(int node) const;
   std::string port_name(LinkEnd end) const;
   std::optional<int> find_node(std::string_view name) const;
+  // Its links, or null.
+  const std::vector<int>* find_trunk(std::string_view name) const;
   std::optional<LinkEnd> find_port(std::string_view name) const;
 
  private:

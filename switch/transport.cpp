@@ -68,7 +68,7 @@ bool TransportSenders::next_resend(int source, LinkEnd port, ChannelMask open, c
 }
 
 void TransportSenders::reroute(const Routes& routes,
- const std::function<bool(const Flow&)>& may_have_lost) {
+                               const std::function<bool(const Flow&)>& may_have_lost) {
   for (Source& source : sources_) {
     source.kept = 0;
     std::erase_if(source.resends, [&](const Resend& one) { return may_have_lost(one.flow); });
@@ -81,7 +81,8 @@ void TransportSenders::reroute(const Routes& routes,
     if (window.is_cut_off || window.size == 0) continue;
     Source& source = sources_[flow.source];
     source.kept += window.size;
-    if (was_cut_off || may_have_lost(flow)) source.resends.push_back({flow, window.first, window.end()});
+    if (was_cut_off || may_have_lost(flow))
+      source.resends.push_back({flow, window.first, window.end()});
   }
 }
 

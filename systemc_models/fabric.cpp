@@ -11,9 +11,10 @@ struct Placeholder final : sc_core::sc_module {
 
 }  // namespace
 
-Fabric::Fabric(const nvswitch::LinkDesigns& designs, const LinkSetup& setup, observe::Ledger& ledger,
-               const Listener& listener, const std::vector<bool>& never_run)
- : placeholders_{std::make_unique<Placeholder>("gap0"), std::make_unique<Placeholder>("gap1")} {
+Fabric::Fabric(const nvswitch::LinkDesigns& designs, const LinkSetup& setup,
+               observe::Ledger& ledger, const Listener& listener,
+               const std::vector<bool>& never_run)
+    : placeholders_{std::make_unique<Placeholder>("gap0"), std::make_unique<Placeholder>("gap1")} {
   const nvswitch::Topology& topology = designs.topology;
   const auto& trunk = designs.trunk;
   const auto trunk_tables = trunk ? std::make_shared<LinkTables>(trunk->phy, trunk->link) : nullptr;
@@ -27,9 +28,7 @@ Fabric::Fabric(const nvswitch::LinkDesigns& designs, const LinkSetup& setup, obs
     own.number = link;
     own.link.shows_damaged_flits = link == 0 && setup.replace_first_port;
     own.port_names = {topology.port_name({link, 0}), topology.port_name({link, 1})};
-    const bool is_plain =
-        !never_run.empty() && never_run[link] &&
-        !designs.has_own_overrides(link);
+    const bool is_plain = !never_run.empty() && never_run[link] && !designs.has_own_overrides(link);
     links_.push_back(std::make_unique<Link>(
         fmt::format("link{}", link).c_str(), own, ledger,
         [listener, link](EventKind kind, Instant at) { listener(link, kind, at); },

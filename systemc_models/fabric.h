@@ -11,8 +11,8 @@ class Fabric {
  public:
   using Listener = std::function<void(int link, EventKind kind, Instant at)>;
 
-  // `setup` has all but the PHY, the link layer and the names. The links that `never_run` marks, if it
-  // is not empty, may share their modules.
+  // `setup` has all but the PHY, the link layer and the names. The links that `never_run` marks, if
+  // it is not empty, may share their modules.
   Fabric(const nvswitch::LinkDesigns& designs, const LinkSetup& setup, observe::Ledger& ledger,
          const Listener& listener, const std::vector<bool>& never_run = {});
   ~Fabric();

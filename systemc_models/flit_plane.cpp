@@ -55,8 +55,9 @@ class FlitPlane final : public DataPlane {
                  name.c_str(), node,
                  GpuContext{setup.routes, senders_, receivers_, *workload_, scoreboard_}, sink));
       } else {
-        bind(node,
-             switches_.emplace_back(name.c_str(), SwitchSetup{link, node, setup.routes, groups_, links_[links_.size() - 1].format().flits}));
+        bind(node, switches_.emplace_back(name.c_str(),
+                                          SwitchSetup{link, node, setup.routes, groups_,
+                                                      links_[links_.size() - 1].format().flits}));
       }
     }
     frame_bits_ = links_[0].lane_map().lane_bits();
@@ -91,7 +92,8 @@ class FlitPlane final : public DataPlane {
       wake(port.link);
       const auto [peer, far_port] = topology_.address(port.far());
       return !links_[port.link].is_drained() ||
-             (!topology_.is_gpu(peer) && switches_[peer - topology_.gpus()].state().backlog(far_port) > 0);
+             (!topology_.is_gpu(peer) &&
+              switches_[peer - topology_.gpus()].state().backlog(far_port) > 0);
     };
     return switches_[node - topology_.gpus()].state().is_empty() &&
            std::ranges::none_of(topology_.ports(node), has_flits);
@@ -197,9 +199,10 @@ class FlitPlane final : public DataPlane {
   bool has_no_work() const {
     const auto is_empty = [](const modules::Crossbar& one) { return one.state().is_empty(); };
     // The skipper takes all links to be alike, which trunks are not.
-    return !topology_.has_spines() && acks_.is_empty() && !receivers_.owes_acks() && workload_->is_idle() &&
-           std::ssize(on_the_beat_.front()) == links_.size() && !senders_.has_resends() &&
-           std::ranges::all_of(switches_, is_empty) && std::ranges::all_of(gpus_, &Gpu::is_empty) &&
+    return !topology_.has_spines() && acks_.is_empty() && !receivers_.owes_acks() &&
+           workload_->is_idle() && std::ssize(on_the_beat_.front()) == links_.size() &&
+           !senders_.has_resends() && std::ranges::all_of(switches_, is_empty) &&
+           std::ranges::all_of(gpus_, &Gpu::is_empty) &&
            std::ranges::none_of(lines_, &DelayLine::carries_flits);
   }
 

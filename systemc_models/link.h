@@ -103,8 +103,8 @@ class Link final : public sc_core::sc_module {
     End(const modules::Settings& settings, int end);
     // In reverse, which is how SystemC removes modules fastest.
     ~End() {
- while (!lanes.empty()) lanes.pop_back();
- }
+      while (!lanes.empty()) lanes.pop_back();
+    }
 
     modules::LinkPort port;
     link::Port* protocol;

@@ -49,8 +49,7 @@ void FlitProgram::compute(Runner& runner) {
   const Chain& chain = *runner.chain;
   runner.computed_at = later(shared_.scheduler.now(), chain.compute);
   if (chain.collective.is_empty()) {
-    after(chain.compute + time_left(chain, 0),
-          [this, &runner] { finish_repeat(runner); });
+    after(chain.compute + time_left(chain, 0), [this, &runner] { finish_repeat(runner); });
   } else {
     after(chain.compute + chain.collective.overhead.startup,
           [this, &runner] { communicate(runner); });
@@ -142,8 +141,7 @@ void FlitProgram::took_flit(Runner& runner) {
   // The compute beside it may take longer.
   const double taken = to_seconds(runner.last_progress - runner.computed_at);
   runner.last_progress = kNever;
-  after(time_left(*runner.chain, taken),
-        [this, &runner] { finish_repeat(runner); });
+  after(time_left(*runner.chain, taken), [this, &runner] { finish_repeat(runner); });
 }
 
 void FlitProgram::routes_changed() {

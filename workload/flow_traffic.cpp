@@ -13,8 +13,8 @@ FlowTraffic::FlowTraffic(const TrafficConfig& config, const nvswitch::Topology& 
       scheduler_(scheduler),
       seed_(seed),
       sent_(topology.gpus()),
- queued_(sent_),
- repeats_(sent_) {
+      queued_(sent_),
+      repeats_(sent_) {
   carried_.by_way.resize(2 * static_cast<std::size_t>(topology.links()));
   rates_changed();
 }
@@ -26,13 +26,15 @@ void FlowTraffic::rates_changed() {
   const std::vector<nvswitch::Stream> streams = rates_.traffic_streams(config_, seed_);
   most_per_s_ = rates_.traffic_rates(streams, config_.drain);
   note_queues();
-  // A few kinds of sender are enough for the ports' counters, and each kind costs a pass over the streams.
+  // A few kinds of sender are enough for the ports' counters, and each kind costs a pass over the
+  // streams.
   constexpr double kKinds = 16;
   const double fastest = std::max(std::ranges::max(most_per_s_.rates), 1.0);
   std::map<long, std::vector<int>> by_rate;
   for (int gpu = 0; gpu < topology_.gpus() && config_.load > 0; ++gpu) {
     if (sent_[gpu] < static_cast<double>(config_.flits) && config_.sends(gpu))
-      by_rate[std::lround(std::ceil(kKinds * most_per_s_.rates[gpu] / fastest - 1e-6))].push_back(gpu);
+      by_rate[std::lround(std::ceil(kKinds * most_per_s_.rates[gpu] / fastest - 1e-6))].push_back(
+          gpu);
   }
   senders_.clear();
   is_used_.assign(carried_.by_way.size(), false);
@@ -56,8 +58,12 @@ void FlowTraffic::note_queues() {
     const auto ports = static_cast<double>(topology_.ports(gpu).size());
     const double rate = most_per_s_.rates[gpu];
     if (rate == 0) continue;
-    const bool is_held_back = rate < kNearlyAll * std::min(config_.load * ports * link.flits_per_s, rates_.capacity_from(gpu));
-    queued_[gpu] = is_held_back ? std::min(static_cast<double>(link.window_flits), ports * link.queue_flits * (topology_.has_spines() ? 3 : 1)) : 0;
+    const bool is_held_back = rate < kNearlyAll * std::min(config_.load * ports * link.flits_per_s,
+                                                           rates_.capacity_from(gpu));
+    queued_[gpu] = is_held_back
+                       ? std::min(static_cast<double>(link.window_flits),
+                                  ports * link.queue_flits * (topology_.has_spines() ? 3 : 1))
+                       : 0;
   }
 }
 
@@ -70,8 +76,9 @@ void FlowTraffic::resend(const nvswitch::SuspectFlows& flows) {
     const auto suspects = std::ranges::count_if(destinations[gpu], [&](int to) {
       return flows.has({static_cast<std::uint16_t>(gpu), static_cast<std::uint16_t>(to)});
     });
-    repeats_[gpu] = std::max(repeats_[gpu], std::min(queued_[gpu], sent_[gpu]) * static_cast<double>(suspects) /
-                                                static_cast<double>(destinations[gpu].size()));
+    repeats_[gpu] =
+        std::max(repeats_[gpu], std::min(queued_[gpu], sent_[gpu]) * static_cast<double>(suspects) /
+                                    static_cast<double>(destinations[gpu].size()));
   }
 }
 
@@ -109,9 +116,9 @@ FlowWorkload::Carried FlowTraffic::carried() const {
 void FlowTraffic::settle() {
   carried_ = carried();
   for (int gpu = 0; gpu < std::ssize(most_per_s_.rates); ++gpu) {
- sent_[gpu] += sent_since_update(gpu);
- repeats_[gpu] = std::max(repeats_[gpu] - room_since_update(gpu), 0.0);
- }
+    sent_[gpu] += sent_since_update(gpu);
+    repeats_[gpu] = std::max(repeats_[gpu] - room_since_update(gpu), 0.0);
+  }
   updated_at_ = scheduler_.now();
 }
 

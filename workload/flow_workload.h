@@ -109,8 +109,8 @@ class FlowNetwork final : public Network, public FlowWorkload {
   double progress_ = 0;
   std::optional<double> stalls_at_;  // The progress that it cannot pass, while a link stands still.
   double stalled_at_ = 0;
-  double queued_ = 0;   // The share of a lone collective that waits in the fabric, when it moves.
-  double uncounted_ = 0;             // Runs of the program at this timing that `carried_` lacks.
+  double queued_ = 0;     // The share of a lone collective that waits in the fabric, when it moves.
+  double uncounted_ = 0;  // Runs of the program at this timing that `carried_` lacks.
   Instant updated_at_ = kStart;
   Instant moved_at_ = kStart;
   Carried carried_;

@@ -113,8 +113,8 @@ class PeerRun final : public CollectiveRun {
     std::vector<Stream> streams;
 
     std::vector<std::uint64_t> received;  // By rank.
-    std::uint64_t least_received = 0;  // From any that it hears from.
-    std::ptrdiff_t slowest_peers = 0;  // That have sent it only so much.
+    std::uint64_t least_received = 0;     // From any that it hears from.
+    std::ptrdiff_t slowest_peers = 0;     // That have sent it only so much.
     std::vector<Payload> buffer;          // By chunk and cell.
   };
 

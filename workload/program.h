@@ -152,7 +152,9 @@ class Network {
   virtual double progress() = 0;
   virtual Instant last_progress() = 0;
   // What the rate model now says of it, if that is at hand.
-  virtual std::optional<double> seconds_of(const Program& /*program*/) const { return std::nullopt; }
+  virtual std::optional<double> seconds_of(const Program& /*program*/) const {
+    return std::nullopt;
+  }
 };
 
 }  // namespace faultline::workload

@@ -21,11 +21,13 @@ LinkRates link_rates(const nvswitch::LinkDesigns& links, const nvswitch::SwitchC
   const int queue_flits = has_queues ? switches.buffer_flits + link.credit_flits : 0;
   const link::LinkTiming timing(phy, {phy, link.flit_bytes}, phy.lanes);
   const Duration longest =
-      trunk ? link::LinkTiming(trunk->phy, {trunk->phy, link.flit_bytes}, trunk->phy.lanes).round_trip
-            : timing.round_trip;
+      trunk
+          ? link::LinkTiming(trunk->phy, {trunk->phy, link.flit_bytes}, trunk->phy.lanes).round_trip
+          : timing.round_trip;
   // A path between racks has two more links than one within a rack.
   const auto round_trip_flits =
-      timing.round_trip_flits + (trunk ? std::llround(1e12 * to_seconds(longest) / timing.slot_ps) : 0);
+      timing.round_trip_flits +
+      (trunk ? std::llround(1e12 * to_seconds(longest) / timing.slot_ps) : 0);
   return {1e12 / timing.slot_ps,
           link.payload_bytes(),
           timing.round_trip / 2,
@@ -133,7 +135,8 @@ RateModel::Sharing RateModel::share(std::span<const Collective* const> collectiv
   }
   // A stage that stands still gains nothing by it.
   const auto stands_still = [](const Wire& wire) { return std::isinf(wire.sending(1)); };
-  if (is_congested && std::ranges::none_of(sharing.wires, stands_still)) add_relief(collectives, sharing);
+  if (is_congested && std::ranges::none_of(sharing.wires, stands_still))
+    add_relief(collectives, sharing);
   for (const LinkLoads& own : sharing.loads) {
     for (const LinkLoads::Load& load : own.loads) all_loads_[load.way] = 0;
   }
@@ -186,7 +189,8 @@ RateModel::Timing RateModel::time(const Program& program) const {
     for (std::size_t at = 0; at < stage.size(); ++at) {
       const Chain& chain = stage[at];
       const auto repeats = static_cast<double>(chain.repeats);
-      const double after = chain.seconds_after(chain.collective.seconds(wires[at]), nic_slowdown(chain));
+      const double after =
+          chain.seconds_after(chain.collective.seconds(wires[at]), nic_slowdown(chain));
       longest[chain.team] =
           std::max(longest[chain.team], {repeats * (to_seconds(chain.compute) + after),
                                          repeats * (after - to_seconds(chain.beside))});
@@ -261,7 +265,7 @@ nvswitch::FairShares RateModel::traffic_rates(std::span<const Stream> streams, d
     if (topology.is_gpu(topology.peer(LinkEnd::at(way))))
       capacities[way] = std::min(capacities[way], drain * rates_.flits_per_s);
   }
-  return share_fairly(
+  return share_with_a_choice_of_ports(
       routes_, spreader_,
       {streams, static_cast<std::size_t>(topology.gpus()), capacities, pull_, window_in_queues()});
 }

@@ -25,8 +25,8 @@ struct LinkRates {
 LinkRates link_rates(const nvswitch::LinkDesigns& links, const nvswitch::SwitchConfig& switches);
 
 // How long things take when traffic moves as rates. Data is spread as the routes say, and arrives
-// in order, so the link that is slowest for its load sets the pace, but for what it can turn to other
-// ways. One that stands still stops it.
+// in order, so the link that is slowest for its load sets the pace, but for what it can turn to
+// other ways. One that stands still stops it.
 class RateModel {
  public:
   RateModel(const nvswitch::Routes& routes, const LinkRates& rates);

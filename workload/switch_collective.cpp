@@ -49,9 +49,9 @@ class SwitchRun final : public CollectiveRun {
   bool deliver(int gpu, const Packet& packet) override {
     const Flow& flow = packet.id.flow;
     const bool is_sum = flow.source == kReduceAddress + gpu;
-    const int owner = is_sum                             ? rank_of_[gpu]
+    const int owner = is_sum                                      ? rank_of_[gpu]
                       : flow.source < nvswitch::kMaxAddressedGpus ? rank_of_[flow.source]
-                                                         : -1;
+                                                                  : -1;
     if (owner < 0) return false;
     Chunk& chunk = chunks_[owner];
     const std::uint64_t index =

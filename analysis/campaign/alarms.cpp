@@ -42,7 +42,8 @@ Alarms::Value Alarms::value_of(const nvswitch::HealthRule& rule, Grade grade, bo
   const std::map<std::string_view, Value> in_a_second{
       {"fec_errors", {std::reduce(port.codewords.begin() + first_bin, port.codewords.end()), 1}},
       {"raw_ber", {port.wrong_bits, per_bit}},
-      {"effective_ber", {port.failed_codewords, per_bit * static_cast<double>(port.codewords.size())}},
+      {"effective_ber",
+       {port.failed_codewords, per_bit * static_cast<double>(port.codewords.size())}},
       {"raw_errors", {port.wrong_bits, 1}},
       {"effective_errors", {port.failed_codewords, 1}},
       {"crc_errors", {port.failed_codewords, 1}},
@@ -66,14 +67,25 @@ double Alarms::odds(std::size_t index, Grade grade, bool of_trunk, double growth
     const auto [events, worth] = value_of(rule, grade, of_trunk);
     const double ahead = std::pow(growth, to_seconds(*rule.within) / to_seconds(monitor_.interval));
     if (events < 1 || events * worth * ahead <= rule.limit) return 0;
-    return of_both_ports(odds_of_run(normal_below((growth - 1) * std::sqrt(events / 2)), rule.samples - 1));
+    return of_both_ports(
+        odds_of_run(normal_below((growth - 1) * std::sqrt(events / 2)), rule.samples - 1));
   }
   const auto [entry, is_new] = threshold_odds_.try_emplace({index, grade, of_trunk});
   if (is_new) {
     const auto [events, worth] = value_of(rule, grade, of_trunk);
-    entry->second = of_both_ports(odds_of_run(chance_above(rule.limit / worth, events), rule.samples));
+    entry->second =
+        of_both_ports(odds_of_run(chance_above(rule.limit / worth, events), rule.samples));
   }
   return entry->second;
+}
+
+double Alarms::steepness(std::size_t index, Grade grade, bool of_trunk) {
+  const auto [entry, is_new] = steepnesses_.try_emplace({index, grade, of_trunk});
+  if (!is_new) return entry->second;
+  const double here = value_of(monitor_.rules[index], grade, of_trunk).events;
+  const double next =
+      value_of(monitor_.rules[index], static_cast<Grade>(grade + 1), of_trunk).events;
+  return entry->second = here > 0 && next > 0 ? std::log(next / here) : 0;
 }
 
 Seconds Alarms::sample_after(Seconds time) const {
@@ -84,23 +96,26 @@ Seconds Alarms::sample_after(Seconds time) const {
 Seconds Alarms::draw(std::size_t rule, double odds, Seconds from, RandomStream& random) const {
   if (odds <= 0) return Seconds(INFINITY);
   const double misses = std::floor(random.exponential() / -std::log1p(-odds));
-  return sample_after(from) + (misses + monitor_.rules[rule].samples - 1) * Seconds(monitor_.interval);
+  return sample_after(from) +
+         (misses + monitor_.rules[rule].samples - 1) * Seconds(monitor_.interval);
 }
 
-// A sample shows the mean over its interval, which is about the value in its middle.
+// A sample shows the mean over its interval. With a slow growth that is the value in its middle,
+// and with a fast one a value near its end.
 Seconds Alarms::draw(std::size_t index, const Drift& drift, bool of_trunk, RandomStream& random) {
+  constexpr double kSlowGrowth = 1e-3;
   const nvswitch::HealthRule& rule = monitor_.rules[index];
   const Seconds interval = monitor_.interval;
   const Seconds in_a_grade = (drift.to - drift.from) / std::max(drift.last - drift.first, 1);
   for (Grade grade = drift.first; grade <= drift.last; ++grade) {
-    const Seconds from = std::max(drift.from + (grade - drift.first - 0.5) * in_a_grade, drift.from) + interval / 2;
-    const Seconds to = drift.from + (grade - drift.first + 0.5) * in_a_grade + interval / 2;
+    const double rate = steepness(index, grade, of_trunk) * (interval / in_a_grade);
+    const Seconds lag =
+        interval * (rate > kSlowGrowth ? std::log(rate / -std::expm1(-rate)) / rate : 0.5);
+    const Seconds from =
+        std::max(drift.from + (grade - drift.first - 0.5) * in_a_grade, drift.from) + lag;
+    const Seconds to = drift.from + (grade - drift.first + 0.5) * in_a_grade + lag;
     if (sample_after(from) > to) continue;
-    const double growth =
-        !rule.within ? 1
-                     : std::pow(value_of(rule, static_cast<Grade>(grade + 1), of_trunk).events /
-                                    value_of(rule, grade, of_trunk).events,
-                                interval / in_a_grade);
+    const double growth = std::exp(rate);
     const Seconds at = draw(index, odds(index, grade, of_trunk, growth), from, random);
     if (at - (rule.samples - 1) * interval <= to) return at;
   }
@@ -120,15 +135,18 @@ double expected_false_alarms(const Config& config) {
   if (!config.monitor) return 0;
   QualityTable table(config.stack);
   const analysis::LinkDesign& link = config.stack.link;
-  Alarms alarms(*config.monitor, table,
-                1e12 / link::LinkTiming(link.phy, {link.phy, link.link.flit_bytes}, link.phy.lanes).slot_ps);
+  Alarms alarms(
+      *config.monitor, table,
+      1e12 / link::LinkTiming(link.phy, {link.phy, link.link.flit_bytes}, link.phy.lanes).slot_ps);
   const double samples = Seconds(config.duration) / Seconds(config.monitor->interval);
   const double spread = config.ber_spread_decades / kDecadesInAGrade;
-  const auto last = static_cast<int>(std::min(config.ber_cutoff_decades / kDecadesInAGrade, kDeviations * spread));
+  const auto last = static_cast<int>(
+      std::min(config.ber_cutoff_decades / kDecadesInAGrade, kDeviations * spread));
   double expected = 0;
   for (const bool of_trunk : {false, true}) {
     int links = 0;
-    for (int one = 0; one < config.domain.links(); ++one) links += config.is_trunk(one) == of_trunk ? 1 : 0;
+    for (int one = 0; one < config.domain.links(); ++one)
+      links += config.is_trunk(one) == of_trunk ? 1 : 0;
     double share = 0;
     for (int grade = last; links > 0 && grade >= -kDeviations * spread; --grade) {
       double odds = 0;
@@ -136,7 +154,8 @@ double expected_false_alarms(const Config& config) {
         odds += alarms.odds(rule, static_cast<Grade>(grade), of_trunk);
       if (odds == 0) break;
       const double weight =
-          spread > 0 ? normal_below((grade + 0.5) / spread) - normal_below((grade - 0.5) / spread) : 1;
+          spread > 0 ? normal_below((grade + 0.5) / spread) - normal_below((grade - 0.5) / spread)
+                     : 1;
       share += weight * -std::expm1(-odds * samples);
     }
     expected += 1.0 * config.domains * links * share / std::max(1 - share, 1 / samples);

@@ -21,7 +21,8 @@ class Alarms {
   Alarms(const nvswitch::MonitorConfig& monitor, QualityTable& table, double flits_per_s)
       : monitor_(monitor), table_(table), flits_per_s_(flits_per_s) {}
 
-  // The chance in each sample that a run of samples begins which fires the rule at one of the ports.
+  // The chance in each sample that a run of samples begins which fires the rule at one of the
+  // ports.
   double odds(std::size_t rule, Grade grade, bool of_trunk, double growth = 1);
   // The sample at which it fires, at a steady grade from `from` on. It may be infinite.
   Seconds draw(std::size_t rule, double odds, Seconds from, RandomStream& random) const;
@@ -38,11 +39,14 @@ class Alarms {
   };
 
   Value value_of(const nvswitch::HealthRule& rule, Grade grade, bool of_trunk);
+  // The natural logarithm of what that grows by up to the next grade.
+  double steepness(std::size_t index, Grade grade, bool of_trunk);
 
   const nvswitch::MonitorConfig& monitor_;
   QualityTable& table_;
   double flits_per_s_;
   std::map<std::tuple<std::size_t, Grade, bool>, double> threshold_odds_;
+  std::map<std::tuple<std::size_t, Grade, bool>, double> steepnesses_;
 };
 
 // How many alerts the fleet's healthy links will raise, at about the most.

@@ -35,8 +35,9 @@ void count_noise(const LinkQuality& links, Seconds duration, Outcome& outcome) {
 bool restarts_too_often(const Config& config, const Stack& stack) {
   constexpr double kMostRestarts = 1e7;
   return !stack.link.link.arq.kind->replays &&
-         (!stack.job.is_training || Seconds(config.duration) >
-             kMostRestarts * (Seconds(stack.job.timeout) + Seconds(stack.job.restart_time)));
+         (!stack.job.is_training ||
+          Seconds(config.duration) >
+              kMostRestarts * (Seconds(stack.job.timeout) + Seconds(stack.job.restart_time)));
 }
 
 Campaign::Campaign(Config config) : config_(std::move(config)) {}
@@ -58,22 +59,28 @@ Outcome Campaign::follow(const Conditions& conditions, Policy policy, int trial)
                                        : serve(conditions, policy, healthy_sequences_per_s_);
 }
 
-std::optional<std::vector<double>> Campaign::kept_with(Variant& variant, const History& history, int trial) const {
+std::optional<std::vector<double>> Campaign::kept_with(Variant& variant, const History& history,
+                                                       int trial) const {
   const Background noise(config_, variant.stack, history.grades, variant.qualities, trial);
   if (!noise.outages || restarts_too_often(config_, variant.stack)) return std::nullopt;
-  const Conditions conditions(config_, variant.stack, *variant.model, variant.qualities, noise, history);
+  const Conditions conditions(config_, variant.stack, *variant.model, variant.qualities, noise,
+                              history);
   std::vector<double> kept;
   kept.reserve(config_.policies.size());
-  for (const Policy policy : config_.policies) kept.push_back(follow(conditions, policy, trial).kept_s);
+  for (const Policy policy : config_.policies)
+    kept.push_back(follow(conditions, policy, trial).kept_s);
   return kept;
 }
 
-void Campaign::add_counterfactuals(const Conditions& conditions, const History& history, int number, Trial& trial) {
+void Campaign::add_counterfactuals(const Conditions& conditions, const History& history, int number,
+                                   Trial& trial) {
   for (std::size_t off = 0; config_.switches_layers_off && off < kSwitchableLayers.size(); ++off) {
     const auto kept = kSwitchableLayers[off] == Layer::kTp
-                          ? std::vector(config_.policies.size(), follow(conditions, Policy::kRestart, number).kept_s)
+                          ? std::vector(config_.policies.size(),
+                                        follow(conditions, Policy::kRestart, number).kept_s)
                           : kept_with(without(kSwitchableLayers[off]), history, number);
-    for (std::size_t at = 0; kept && at < kept->size(); ++at) trial.policies[at].kept_without_s[off] = (*kept)[at];
+    for (std::size_t at = 0; kept && at < kept->size(); ++at)
+      trial.policies[at].kept_without_s[off] = (*kept)[at];
   }
 }
 
@@ -82,18 +89,25 @@ Trial Campaign::run(int number) {
   Variant& whole = without(Layer::kMasked);
   DomainPace& pace = whole.model->pace();
   const double trunk_share = whole.stack.trunk ? whole.qualities.of(kFlawless, true).share : 1;
-  Trial trial{.healthy_step_s = pace.healthy_step(pace.slowdown_at(whole.qualities.of(kFlawless).share, trunk_share)).count()};
+  Trial trial{
+      .healthy_step_s =
+          pace.healthy_step(pace.slowdown_at(whole.qualities.of(kFlawless).share, trunk_share))
+              .count()};
   healthy_sequences_per_s_ = 1.0 * job.dp * job.batch / trial.healthy_step_s;
-  trial.healthy_mfu = healthy_sequences_per_s_ * sequence_flops(job) / (config_.gpus() * job.peak_flops());
+  trial.healthy_mfu =
+      healthy_sequences_per_s_ * sequence_flops(job) / (config_.gpus() * job.peak_flops());
 
   const std::vector<Arrival> arrivals = draw_arrivals(config_, number);
   const std::vector<Grade> grades = draw_grades(config_, number);
   std::optional<Alarms> alarms;
   if (config_.monitor)
-    alarms.emplace(*config_.monitor, whole.qualities, pace.rhythm().flits_on_a_link / link::kEnds / trial.healthy_step_s);
-  const History history = live_through(config_, arrivals, grades, alarms ? &*alarms : nullptr, number);
+    alarms.emplace(*config_.monitor, whole.qualities,
+                   pace.rhythm().flits_on_a_link / link::kEnds / trial.healthy_step_s);
+  const History history =
+      live_through(config_, arrivals, grades, alarms ? &*alarms : nullptr, number);
   const Background background(config_, whole.stack, history.grades, whole.qualities, number);
-  const Conditions conditions(config_, whole.stack, *whole.model, whole.qualities, background, history);
+  const Conditions conditions(config_, whole.stack, *whole.model, whole.qualities, background,
+                              history);
   trial.worst_link_share = background.sum.share;
   trial.dead_links = static_cast<double>(background.outages->size());
   const LinkQuality mean_noise = background.mean_over(config_, conditions.outages);
@@ -105,7 +119,8 @@ Trial Campaign::run(int number) {
   if (!config_.monitor) return trial;
   const std::vector<double> unwatched =
       kept_with(whole, live_through(config_, arrivals, grades, nullptr, number), number).value();
-  for (std::size_t at = 0; at < unwatched.size(); ++at) trial.policies[at].kept_unwatched_s = unwatched[at];
+  for (std::size_t at = 0; at < unwatched.size(); ++at)
+    trial.policies[at].kept_unwatched_s = unwatched[at];
   return trial;
 }
 

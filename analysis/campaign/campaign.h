@@ -25,8 +25,10 @@ class Campaign {
   Variant& without(Layer layer);
   Outcome follow(const Conditions& conditions, workload::Policy policy, int trial) const;
   // For each policy. None when there are too many failures to follow.
-  std::optional<std::vector<double>> kept_with(Variant& variant, const History& history, int trial) const;
-  void add_counterfactuals(const Conditions& conditions, const History& history, int number, Trial& trial);
+  std::optional<std::vector<double>> kept_with(Variant& variant, const History& history,
+                                               int trial) const;
+  void add_counterfactuals(const Conditions& conditions, const History& history, int number,
+                           Trial& trial);
 
   Config config_;
   double healthy_sequences_per_s_ = 0;

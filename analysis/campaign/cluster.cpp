@@ -19,7 +19,8 @@ Placement::Shape placement_for(const Config& config, workload::Policy policy) {
   const int groups = config.domains * config.groups_in_a_domain();
   if (config.places_expert_groups()) return {groups, job.dp / job.ep, job.pp, job.ep, config.packs};
   const int bound = policy == workload::Policy::kNep ? 1 : job.ep;
-  return {groups, job.dp / bound, job.groups_in_a_replica() * bound, job.tp, config.packs, job.ep / bound};
+  return {groups, job.dp / bound, job.groups_in_a_replica() * bound,
+          job.tp, config.packs,   job.ep / bound};
 }
 
 }  // namespace
@@ -42,7 +43,8 @@ Cluster::Cluster(const Conditions& conditions, workload::Policy policy)
       step_gpus_(config_.group_gpus() / shape_.full_degree),
       least_degree_(shape_.replicas_in_a_team > 1
                         ? shape_.full_degree
-                        : static_cast<int>(std::ranges::count(model_.pace().shapes(policy), 0, &workload::ReplicaShape::batch))),
+                        : static_cast<int>(std::ranges::count(model_.pace().shapes(policy), 0,
+                                                              &workload::ReplicaShape::batch))),
       size_(config_.domain.gpus()),
       needs_nics_(config_.stack.job.gpus() > size_),
       fails_over_(config_.stack.job.network.fails_over &&
@@ -76,7 +78,8 @@ void Cluster::record(const Outage& outage, bool is_broken) {
   if (outage.manner == Manner::kNoisy) return;
   for (const PartId piece : config_.pieces_of(outage.part)) {
     if (piece.kind != Part::kGpu && piece.kind != Part::kNic) {
-      keep_sorted(outage.manner == Manner::kDrained ? domain.damage.drained : domain.damage.broken, piece);
+      keep_sorted(outage.manner == Manner::kDrained ? domain.damage.drained : domain.damage.broken,
+                  piece);
       continue;
     }
     Gpu& gpu = gpus_[first + piece.number];
@@ -158,13 +161,15 @@ std::set<int> Cluster::teams_hit() const {
 
 std::vector<int> Cluster::dead_ranks() const {
   std::vector<int> dead;
-  std::ranges::copy_if(ranks_lost_, std::back_inserter(dead), [&](int gpu) { return gpus_[gpu].has_died; });
+  std::ranges::copy_if(ranks_lost_, std::back_inserter(dead),
+                       [&](int gpu) { return gpus_[gpu].has_died; });
   return dead;
 }
 
 // A NIC that helps another has twice as much to carry.
 workload::Slowdown Cluster::slowdown() const {
-  const bool shares_a_nic = std::ranges::any_of(helped_nics_, [&](auto nic) { return gpus_[nic.first].group != kIdle; });
+  const bool shares_a_nic =
+      std::ranges::any_of(helped_nics_, [&](auto nic) { return gpus_[nic.first].group != kIdle; });
   return {slowdowns_.empty() ? 1 : slowdowns_.rbegin()->first, shares_a_nic ? 2.0 : 1.0};
 }
 
@@ -186,9 +191,10 @@ void Cluster::plan_groups(int domain) {
   int left = usable_among(0, size_) / step_gpus_;
   const int viable = std::min(left / least_degree_, groups);
   for (int group = 0; group < groups; ++group) {
-    const int degree = !config_.packs   ? degree_in_place(group)
-                       : group < viable ? std::min(left - (viable - 1 - group) * least_degree_, full)
-                                        : 0;
+    const int degree = !config_.packs ? degree_in_place(group)
+                       : group < viable
+                           ? std::min(left - (viable - 1 - group) * least_degree_, full)
+                           : 0;
     left -= degree;
     placement_.set_degree(domain * groups + group, degree < least_degree_ ? 0 : degree);
   }
@@ -251,10 +257,13 @@ void Cluster::add_noise(Domain& domain) const {
   for (const Outage& noise : domain.outages) {
     if (noise.manner != Manner::kNoisy || !domain.is_in_use) continue;
     const auto takes_it_out = [&](const Outage& other) {
-      return other.manner != Manner::kNoisy && std::ranges::count(config_.links_of(other.part), noise.part.number) > 0;
+      return other.manner != Manner::kNoisy &&
+             std::ranges::count(config_.links_of(other.part), noise.part.number) > 0;
     };
     const double slowdown = conditions_.slowdown_by(noise);
-    if (slowdown == 1 || slowdown < domain.slowdown || std::ranges::any_of(domain.outages, takes_it_out)) continue;
+    if (slowdown == 1 || slowdown < domain.slowdown ||
+        std::ranges::any_of(domain.outages, takes_it_out))
+      continue;
     if (std::exchange(domain.slowdown, slowdown) < slowdown) domain.slowest_links.clear();
     domain.slowest_links.push_back(noise);
   }
@@ -262,15 +271,17 @@ void Cluster::add_noise(Domain& domain) const {
 
 double Cluster::links_lost_to(const Outage& outage) const {
   if (outage.manner == Manner::kNoisy || outage.part.kind == Part::kGpu) return 0;
-  return outage.part.kind == Part::kLane ? 1.0 / config_.stack.link.phy.lanes
-                                         : static_cast<double>(config_.links_of(outage.part).size());
+  return outage.part.kind == Part::kLane
+             ? 1.0 / config_.stack.link.phy.lanes
+             : static_cast<double>(config_.links_of(outage.part).size());
 }
 
 double Cluster::gpus_lost_to(const Outage& outage) const {
   if (outage.part.kind == Part::kNic) return needs_nics_ && !fails_over_ ? 1 : 0;
   if (outage.part.kind == Part::kGpu) return 1;
   if (outage.manner != Manner::kBroken) return 0;
-  return static_cast<double>(std::ranges::count(config_.pieces_of(outage.part), Part::kGpu, &PartId::kind));
+  return static_cast<double>(
+      std::ranges::count(config_.pieces_of(outage.part), Part::kGpu, &PartId::kind));
 }
 
 void Cluster::add_blame_for_slowdown(int number, double weight, std::vector<double>& blame) const {
@@ -284,7 +295,8 @@ void Cluster::add_blame_for_slowdown(int number, double weight, std::vector<doub
 
 std::vector<double> Cluster::blame_for_slowest_domains() const {
   std::vector<double> blame(config_.causes.size());
-  for (auto slow = slowdowns_.lower_bound({slowdown().fabric * (1 - kTie), 0}); slow != slowdowns_.end(); ++slow)
+  for (auto slow = slowdowns_.lower_bound({slowdown().fabric * (1 - kTie), 0});
+       slow != slowdowns_.end(); ++slow)
     add_blame_for_slowdown(slow->second, 1, blame);
   return blame;
 }
@@ -306,7 +318,8 @@ void Cluster::count_blame(int number, double sign) {
     lacking += shape_.full_degree - placement_.degree(group);
   double cut_off = 0;
   for (int gpu = 0; gpu < size_ && !domain.damage.broken.empty(); ++gpu)
-    cut_off += !domain.health->is_reachable[gpu] && gpus_[number * size_ + gpu].failures == 0 ? 1 : 0;
+    cut_off +=
+        !domain.health->is_reachable[gpu] && gpus_[number * size_ + gpu].failures == 0 ? 1 : 0;
   double gpus = cut_off;
   double links = 0;
   const auto links_of = [&](const Outage& outage) {

@@ -16,13 +16,15 @@ class Cluster {
  public:
   // What one failure or repair did.
   struct Effect {
-    bool hits_ranks = false;  // GPUs that the job was using.
-    bool rerouted = false;    // The fabric manager took links out.
-    bool retrained = false;   // A link came up again, on other lanes.
+    bool hits_ranks = false;   // GPUs that the job was using.
+    bool rerouted = false;     // The fabric manager took links out.
+    bool retrained = false;    // A link came up again, on other lanes.
     bool failed_over = false;  // A neighbour took over the traffic of a NIC.
     bool was_in_use = false;   // The job had traffic on it.
 
-    Layer layer() const { return rerouted || failed_over ? Layer::kFabric : retrained ? Layer::kLink : Layer::kMasked; }
+    Layer layer() const {
+      return rerouted || failed_over ? Layer::kFabric : retrained ? Layer::kLink : Layer::kMasked;
+    }
     // For how long no data moved there.
     Seconds silence(const Stack& stack) const;
   };
@@ -61,8 +63,8 @@ class Cluster {
 
   struct Gpu {
     int failures = 0;
-    int absences = 0;       // A hook leaves it out, or it has no way to the network.
-    int group = kIdle;      // That it works in.
+    int absences = 0;   // A hook leaves it out, or it has no way to the network.
+    int group = kIdle;  // That it works in.
     int team = kIdle;
     bool has_died = false;  // Since it got that work.
   };

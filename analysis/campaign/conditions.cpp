@@ -32,7 +32,8 @@ double Conditions::slowdown_by(const Outage& noise) const {
   const double usual = is_trunk ? background.trunk_share : background.sum.share;
   const double share = share_over_time(qualities.of(noise.grade, is_trunk), stack);
   if (share >= usual) return 1;
-  return model.pace().slowdown_by_one_link(share, is_trunk) / model.pace().slowdown_by_one_link(usual, is_trunk);
+  return model.pace().slowdown_by_one_link(share, is_trunk) /
+         model.pace().slowdown_by_one_link(usual, is_trunk);
 }
 
 }  // namespace faultline::campaign

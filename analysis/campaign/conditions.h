@@ -38,6 +38,7 @@ struct Conditions {
 // These follow the job. Work is counted against one that does this many sequences a second.
 Outcome train(const Conditions& conditions, workload::Policy policy, double healthy_sequences_per_s,
               int trial);
-Outcome serve(const Conditions& conditions, workload::Policy policy, double healthy_sequences_per_s);
+Outcome serve(const Conditions& conditions, workload::Policy policy,
+              double healthy_sequences_per_s);
 
 }  // namespace faultline::campaign

@@ -5,7 +5,10 @@ namespace {
 
 const std::vector<std::vector<int>>& enclosures_of(const nvswitch::Topology& domain, Part kind) {
   const auto& [racks, nodes, trays, trunks] = domain.enclosures();
-  return kind == Part::kNode ? nodes : kind == Part::kTray ? trays : kind == Part::kRack ? racks : trunks;
+  return kind == Part::kNode   ? nodes
+         : kind == Part::kTray ? trays
+         : kind == Part::kRack ? racks
+                               : trunks;
 }
 
 }  // namespace

@@ -120,11 +120,14 @@ struct Config {
   // What must share a domain: an expert group's part of one pipeline stage if that fits into one,
   // and otherwise a tensor-parallel group.
   bool places_expert_groups() const { return stack.job.keeps_experts_within(domain.gpus()); }
-  int group_gpus() const { return stack.job.tp * (places_expert_groups() ? stack.job.cp * stack.job.ep : 1); }
+  int group_gpus() const {
+    return stack.job.tp * (places_expert_groups() ? stack.job.cp * stack.job.ep : 1);
+  }
   int groups_in_a_domain() const { return domain.gpus() / group_gpus(); }
   // Every link has so many numbers for its lanes, whether it has the lanes or not.
   int lanes_in_a_link() const {
-    return std::max(stack.link.phy.physical_lanes(), stack.trunk ? stack.trunk->phy.physical_lanes() : 0);
+    return std::max(stack.link.phy.physical_lanes(),
+                    stack.trunk ? stack.trunk->phy.physical_lanes() : 0);
   }
   bool is_trunk(int link) const { return domain.goes_to_a_spine(link % domain.links()); }
   int parts_in_a_domain(Part kind) const;

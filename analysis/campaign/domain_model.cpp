@@ -96,7 +96,8 @@ double DomainModel::rate_at(int link, int width) const {
   if (width == 0) return 0;
   const phy::PhyConfig& phy = config_.is_trunk(link) ? stack_.trunk->phy : stack_.link.phy;
   const link::FrameFormat format(phy, stack_.link.link.flit_bytes);
-  return link::LinkTiming(phy, format, phy.lanes).slot_ps / link::LinkTiming(phy, format, width).slot_ps;
+  return link::LinkTiming(phy, format, phy.lanes).slot_ps /
+         link::LinkTiming(phy, format, width).slot_ps;
 }
 
 void DomainModel::route_around(const Damage& damage) {
@@ -104,13 +105,16 @@ void DomainModel::route_around(const Damage& damage) {
   stop_if_cancelled();
   lanes_ = lanes_in_service(damage.broken);
   std::vector<double> rates(rates_.size(), 1);
-  for (const auto& [link, lanes] : lanes_) rates[link] = rate_at(link, static_cast<int>(lanes.size()));
+  for (const auto& [link, lanes] : lanes_)
+    rates[link] = rate_at(link, static_cast<int>(lanes.size()));
   for (int link = 0; link < std::ssize(rates); ++link) {
     if (std::exchange(rates_[link], rates[link]) != rates[link])
-      manager_.port_changed(link, rates[link] == 0 ? LinkState::kDown : LinkState::kUp, rates[link]);
+      manager_.port_changed(link, rates[link] == 0 ? LinkState::kDown : LinkState::kUp,
+                            rates[link]);
   }
   std::vector<int> drained;
-  for (const PartId part : damage.drained) std::ranges::copy(config_.links_of(part), std::back_inserter(drained));
+  for (const PartId part : damage.drained)
+    std::ranges::copy(config_.links_of(part), std::back_inserter(drained));
   if (drained != drained_links_) {
     manager_.count_drain(std::exchange(drained_links_, drained), -1);
     manager_.count_drain(drained, 1);

@@ -31,12 +31,14 @@ DomainPace::DomainPace(const Config& config, const Stack& stack)
     : config_(config),
       job_(stack.job),
       tuner_(nvswitch::Routes(config.domain),
-             workload::link_rates({config.domain, stack.link.phy, stack.link.link, stack.trunk}, config.switches),
+             workload::link_rates({config.domain, stack.link.phy, stack.link.link, stack.trunk},
+                                  config.switches),
              config.collectives),
       steps_(job_, tuner_),
       timer_(steps_),
-      tensor_(job_.is_training ? training_step(job_, full_shape(job_)).exchanges[workload::Purpose::kTensor]
-                               : workload::Exchange{}),
+      tensor_(job_.is_training
+                  ? training_step(job_, full_shape(job_)).exchanges[workload::Purpose::kTensor]
+                  : workload::Exchange{}),
       programs_(programs_to_time()) {
   for (const workload::Program& program : programs_)
     whole_seconds_.push_back(tuner_.rates().time(program).seconds);
@@ -51,7 +53,8 @@ std::vector<workload::Program> DomainPace::programs_to_time() const {
   const workload::Layout layout = full_layout(job_);
   if (job_.is_training) return {steps_.step(layout)};
   std::vector<workload::Program> rounds;
-  for (int first = 0; first < job_.dp && job_.first_gpu(first, 0) < job_.domain_gpus; first += job_.ep)
+  for (int first = 0; first < job_.dp && job_.first_gpu(first, 0) < job_.domain_gpus;
+       first += job_.ep)
     rounds.push_back(steps_.step(expert_group(job_, layout, first)));
   return rounds;
 }
@@ -67,7 +70,8 @@ const std::vector<workload::ReplicaShape>& DomainPace::shapes(workload::Policy p
       shapes.push_back(reduced_shape(policy, timer_, size).value_or(workload::ReplicaShape{size}));
       continue;
     }
-    workload::ReplicaShape& shape = shapes.emplace_back(workload::ReplicaShape{job_.tp, job_.batch, 1, size});
+    workload::ReplicaShape& shape =
+        shapes.emplace_back(workload::ReplicaShape{job_.tp, job_.batch, 1, size});
     shape.batch = moves_experts && size > 0 && fits(job_, shape) ? timer_.batch_in_step(shape) : 0;
   }
   shapes.push_back(full_shape(job_));
@@ -83,15 +87,19 @@ Seconds DomainPace::healthy_step(double slowdown) const {
 // The stages of a pipeline run side by side, so one group stands for them all.
 Rhythm DomainPace::find_rhythm() const {
   const std::vector<workload::Program> programs =
-      minds_groups() ? std::vector(1, workload::Program{{steps_.chains().among(tensor_, first_numbers(job_.tp))}})
-                     : programs_;
+      minds_groups()
+          ? std::vector(1,
+                        workload::Program{{steps_.chains().among(tensor_, first_numbers(job_.tp))}})
+          : programs_;
   Rhythm rhythm;
   std::uint64_t repeats = 1;
   for (const workload::Program& program : programs) {
     const std::vector<double> loads = tuner_.rates().time(program).loads;
     rhythm.flits_on_a_link += std::accumulate(loads.begin(), loads.end(), 0.0) *
-                              (minds_groups() ? config_.groups_in_a_domain() : 1) / config_.domain.links();
-    for (const workload::Chain& chain : program | std::views::join) repeats = std::max(repeats, chain.repeats);
+                              (minds_groups() ? config_.groups_in_a_domain() : 1) /
+                              config_.domain.links();
+    for (const workload::Chain& chain : program | std::views::join)
+      repeats = std::max(repeats, chain.repeats);
   }
   if (!job_.is_training) return rhythm;
   const double compute = training_step(job_, full_shape(job_)).compute;
@@ -100,9 +108,12 @@ Rhythm DomainPace::find_rhythm() const {
   return rhythm;
 }
 
-double DomainPace::of_tensor_traffic(const workload::RateModel& rates, const std::vector<int>& group) const {
+double DomainPace::of_tensor_traffic(const workload::RateModel& rates,
+                                     const std::vector<int>& group) const {
   const workload::Collective collective = steps_.chains().among(tensor_, group).collective;
-  return collective.is_empty() ? 1 : collective.seconds(rates.wire_of(collective)) / tuner_.seconds(collective);
+  return collective.is_empty()
+             ? 1
+             : collective.seconds(rates.wire_of(collective)) / tuner_.seconds(collective);
 }
 
 double DomainPace::slowdown_for(double step_seconds) const {
@@ -119,7 +130,8 @@ double DomainPace::slowdown_for(double step_seconds) const {
 }
 
 // The collectives of GPUs that are cut off are left out, since the job goes on without those.
-double DomainPace::of_programs(const workload::RateModel& rates, const std::vector<bool>& is_reachable) const {
+double DomainPace::of_programs(const workload::RateModel& rates,
+                               const std::vector<bool>& is_reachable) const {
   const bool has_all = std::ranges::count(is_reachable, false) == 0;
   double speeds = 0;
   double more_seconds = 0;
@@ -133,7 +145,8 @@ double DomainPace::of_programs(const workload::RateModel& rates, const std::vect
                            : rates.time(rest).seconds - tuner_.rates().time(rest).seconds;
     speeds += whole_seconds_[at] / (whole_seconds_[at] + more_seconds);
   }
-  if (!job_.is_training) return std::min(static_cast<double>(programs_.size()) / speeds, kStandstill);
+  if (!job_.is_training)
+    return std::min(static_cast<double>(programs_.size()) / speeds, kStandstill);
   return slowdown_for(std::max(whole_seconds_.front(), healthy_step(1).count()) + more_seconds);
 }
 
@@ -152,7 +165,8 @@ double DomainPace::slowdown_at(double share, double trunk_share) {
   workload::RateModel slow = tuner_.rates();
   for (const nvswitch::LinkEnd way : config_.domain.all_ports())
     slow.set_capacity(way, config_.is_trunk(way.link) ? trunk_share : share);
-  return entry->second = minds_groups() ? of_tensor_traffic(slow, first_numbers(job_.tp)) : of_programs(slow, {});
+  return entry->second = minds_groups() ? of_tensor_traffic(slow, first_numbers(job_.tp))
+                                        : of_programs(slow, {});
 }
 
 // The first link of its kind stands for all.

@@ -17,8 +17,8 @@ struct Rhythm {
   double flits_on_a_link = 0;  // Both ways.
 };
 
-// How fast the job goes on one domain's links, from the policies and the step model that a run uses.
-// A slowdown is how many times as long its collectives take, or in inference its whole round.
+// How fast the job goes on one domain's links, from the policies and the step model that a run
+// uses. A slowdown is how many times as long its collectives take, or in inference its whole round.
 class DomainPace {
  public:
   using Groups = std::vector<std::vector<int>>;

@@ -18,7 +18,8 @@ namespace faultline::campaign {
 namespace {
 
 double codewords_in_a_second(const analysis::LinkDesign& design, const link::FrameFormat& format) {
-  return format.codewords / to_seconds(link::LinkTiming(design.phy, format, design.phy.lanes).frame);
+  return format.codewords /
+         to_seconds(link::LinkTiming(design.phy, format, design.phy.lanes).frame);
 }
 
 PortCounts counts_of(const analysis::LinkDesign& design, const analysis::ErrorRates& rates) {
@@ -60,7 +61,8 @@ LinkQuality quality_of(const analysis::LinkDesign& design, const analysis::Error
 }  // namespace
 
 const QualityTable::Entry& QualityTable::find(Grade grade, bool of_trunk) {
-  if (const auto found = known_.find({grade, of_trunk}); found != known_.end()) return found->second;
+  if (const auto found = known_.find({grade, of_trunk}); found != known_.end())
+    return found->second;
   analysis::LinkDesign design = stack_.design(of_trunk);
   if (grade == kFlawless) {
     design.phy.remove_noise();
@@ -78,7 +80,8 @@ double share_over_time(const LinkQuality& quality, const Stack& stack) {
 
 Grade draw_grade(const Config& config, RandomStream& random) {
   if (config.ber_spread_decades == 0) return 0;
-  boost::random::normal_distribution<double> normal(0, config.ber_spread_decades / kDecadesInAGrade);
+  boost::random::normal_distribution<double> normal(0,
+                                                    config.ber_spread_decades / kDecadesInAGrade);
   double drawn = normal(random);
   while (drawn * kDecadesInAGrade > config.ber_cutoff_decades) drawn = normal(random);
   return static_cast<Grade>(std::lround(drawn));

@@ -16,7 +16,8 @@ using workload::Rule;
 using Manner = Outage::Manner;
 
 LongDuration to_long(Duration duration) {
-  return duration == kForever ? std::chrono::years{1000} : std::chrono::ceil<LongDuration>(duration);
+  return duration == kForever ? std::chrono::years{1000}
+                              : std::chrono::ceil<LongDuration>(duration);
 }
 
 class Life {
@@ -33,8 +34,8 @@ class Life {
     if (alarms_ != nullptr) watch_the_fleet();
     for (const Arrival& arrival : arrivals) {
       run_until(arrival.begins());
-      arrival.source != nullptr && arrival.source->drift > LongDuration{} ? begin_ageing(arrival)
-                                                                          : fail(arrival);
+      arrival.source != nullptr&& arrival.source->drift > LongDuration{} ? begin_ageing(arrival)
+                                                                         : fail(arrival);
     }
     run_until(config_.duration);
     std::erase_if(history_.outages, [&](const Outage& outage) {
@@ -49,20 +50,25 @@ class Life {
     LongDuration drained_until = LongDuration::min();
     LongDuration held_until = LongDuration::min();
     LongDuration replaced_at = LongDuration::min();  // Once that is ordered.
-    std::optional<std::size_t> ageing;                // Its place among the noises.
+    std::optional<std::size_t> ageing;               // Its place among the noises.
     nvswitch::FlapCount flaps;
   };
 
-  PartState& state_of(PartId part) { return states_[static_cast<std::size_t>(part.kind)][part.number]; }
+  PartState& state_of(PartId part) {
+    return states_[static_cast<std::size_t>(part.kind)][part.number];
+  }
   PartState& link_state(int link) { return state_of({Part::kLink, link}); }
-  void count(double& tally) const { tally += now_ >= LongDuration{} && now_ < config_.duration ? 1 : 0; }
+  void count(double& tally) const {
+    tally += now_ >= LongDuration{} && now_ < config_.duration ? 1 : 0;
+  }
 
   void at(LongDuration time, std::function<void()> action) {
     if (time < config_.duration) agenda_.emplace(time, std::move(action));
   }
 
   void run_until(LongDuration end) {
-    for (stop_if_cancelled(); !agenda_.empty() && agenda_.begin()->first <= end; stop_if_cancelled()) {
+    for (stop_if_cancelled(); !agenda_.empty() && agenda_.begin()->first <= end;
+         stop_if_cancelled()) {
       const auto next = agenda_.extract(agenda_.begin());
       now_ = next.key();
       next.mapped()();
@@ -76,7 +82,8 @@ class Life {
     if (arrival.source != nullptr) {
       LongDuration& until = state_of(outage.part).broken_until;
       if (now_ < until) return;
-      until = outage.to += crew_.take_on(now_, std::min(arrival.source->labour, outage.to - outage.from));
+      until = outage.to +=
+          crew_.take_on(now_, std::min(arrival.source->labour, outage.to - outage.from));
     }
     history_.outages.push_back(outage);
     report(outage);
@@ -87,8 +94,9 @@ class Life {
     using enum HookEvent::Kind;
     const Stack& stack = config_.stack;
     const bool is_lane = outage.part.kind == Part::kLane;
-    const std::vector<int> links =
-        is_lane ? std::vector{outage.part.number / config_.lanes_in_a_link()} : config_.links_of(outage.part);
+    const std::vector<int> links = is_lane
+                                       ? std::vector{outage.part.number / config_.lanes_in_a_link()}
+                                       : config_.links_of(outage.part);
     if (links.empty()) return;
     const analysis::LinkDesign design = stack.design(config_.is_trunk(links.front()));
     std::vector<int> good(design.phy.physical_lanes());
@@ -107,9 +115,11 @@ class Life {
       tell(heard, kLinkRetraining, outage.to);
       if (is_down) tell(heard + training, kLinkDown, outage.to);
       if (is_down && stack.fabric.reroute) tell(heard + training, kLinkContained, outage.to);
-      tell(is_down ? std::min(outage.to, config_.duration) + (heard - now_) : heard + training, kLinkUp, outage.to);
+      tell(is_down ? std::min(outage.to, config_.duration) + (heard - now_) : heard + training,
+           kLinkUp, outage.to);
       if (width > 0 && width < design.phy.lanes) tell(heard + training, kLinkNarrowed, outage.to);
-      for (std::size_t rule = 0; alarms_ != nullptr && rule < config_.monitor->rules.size(); ++rule) {
+      for (std::size_t rule = 0; alarms_ != nullptr && rule < config_.monitor->rules.size();
+           ++rule) {
         if (now_ >= LongDuration{} && alarms_->fires_at_once(rule, is_down))
           alert_at(alarms_->sample_after(now_), link, rule, outage.cause);
       }
@@ -125,7 +135,8 @@ class Life {
     PartState& state = state_of(part);
     if (now_ < state.held_until || !state.flaps.is_one_too_many(fabric, now_)) return;
     state.held_until = now_ + to_long(fabric.hold_down);
-    history_.outages.push_back({now_ + LongDuration{1}, state.held_until, part, outage.cause, Manner::kDrained});
+    history_.outages.push_back(
+        {now_ + LongDuration{1}, state.held_until, part, outage.cause, Manner::kDrained});
   }
 
   void begin_ageing(const Arrival& arrival) {
@@ -134,10 +145,12 @@ class Life {
     if (state.ageing || now_ < std::max(state.broken_until, state.replaced_at)) return;
     const bool is_trunk = config_.is_trunk(link);
     const analysis::LinkDesign design = config_.stack.design(is_trunk);
-    const double factor = arrival.source->drift_to.value_or(design.link.lane_ber_limit) / design.phy.lane_ber(0, 0);
+    const double factor =
+        arrival.source->drift_to.value_or(design.link.lane_ber_limit) / design.phy.lane_ber(0, 0);
     const Grade first = history_.grades[link];
-    const Alarms::Drift drift{now_, arrival.outage.from, first,
-                              std::max(static_cast<Grade>(std::lround(std::log10(factor) / kDecadesInAGrade)), first)};
+    const Alarms::Drift drift{
+        now_, arrival.outage.from, first,
+        std::max(static_cast<Grade>(std::lround(std::log10(factor) / kDecadesInAGrade)), first)};
     const std::size_t own = *(state.ageing = history_.noises.size());
     history_.noises.push_back({link, arrival.outage.cause, drift, arrival.outage.from});
     for (std::size_t rule = 0; alarms_ != nullptr && rule < config_.monitor->rules.size(); ++rule) {
@@ -157,7 +170,8 @@ class Life {
     if (now_ >= state.replaced_at) {
       fail(arrival);
     } else {
-      history_.outages.push_back({now_, state.replaced_at, arrival.outage.part, arrival.outage.cause});
+      history_.outages.push_back(
+          {now_, state.replaced_at, arrival.outage.part, arrival.outage.cause});
     }
   }
 
@@ -170,7 +184,8 @@ class Life {
         const bool is_trunk = config_.stack.trunk && config_.is_trunk(link);
         double& own = odds[2 * (history_.grades[link] - best) + (is_trunk ? 1 : 0)];
         if (own < 0) own = alarms_->odds(rule, history_.grades[link], is_trunk);
-        if (own > 0) alert_at(alarms_->draw(rule, own, {}, random_), link, rule, config_.false_alarm_cause);
+        if (own > 0)
+          alert_at(alarms_->draw(rule, own, {}, random_), link, rule, config_.false_alarm_cause);
       }
     }
   }
@@ -184,7 +199,9 @@ class Life {
       const bool is_false = cause == config_.false_alarm_cause && !state.ageing;
       count(history_.upkeep.alerts);
       if (is_false) count(history_.upkeep.false_alarms);
-      raise({.kind = HookEvent::Kind::kHealthAlert, .link = link, .rule = config_.monitor->rules[rule].name},
+      raise({.kind = HookEvent::Kind::kHealthAlert,
+             .link = link,
+             .rule = config_.monitor->rules[rule].name},
             state.ageing ? history_.noises[*state.ageing].cause : cause, now_);
     });
   }
@@ -204,14 +221,16 @@ class Life {
     const auto* step = std::get_if<Rule::Step>(&rule.action);
     if (step != nullptr && *step == Rule::Step::kCheckpoint && now_ >= LongDuration{})
       history_.checkpoints.push_back(now_);
-    if (step != nullptr && (*step == Rule::Step::kIgnore || *step == Rule::Step::kCheckpoint)) return true;
+    if (step != nullptr && (*step == Rule::Step::kIgnore || *step == Rule::Step::kCheckpoint))
+      return true;
     Outage outage{now_, now_, {Part::kLink, link}, cause, Manner::kDrained};
     if (step == nullptr || *step == Rule::Step::kDrainSwitch) {
       const auto node = step == nullptr ? topology.gpu_at(link % topology.links())
                                         : topology.switch_at(link % topology.links());
       if (!node) return false;
       const Part kind = step == nullptr ? Part::kGpu : Part::kSwitch;
-      outage.part = {kind, domain * config_.parts_in_a_domain(kind) + *node - (step == nullptr ? 0 : topology.gpus())};
+      outage.part = {kind, domain * config_.parts_in_a_domain(kind) + *node -
+                               (step == nullptr ? 0 : topology.gpus())};
       if (step == nullptr) outage.manner = Manner::kLeftOut;
     }
     outage.to = rule.duration != kForever ? now_ + to_long(rule.duration)
@@ -241,12 +260,14 @@ class Life {
     Grade& grade = history_.grades[link];
     if (cause == config_.false_alarm_cause && alarms_ != nullptr) {
       const auto [since, is_first] = in_place_since_.try_emplace(link, LongDuration{-1});
-      history_.noises.push_back({link, kChannelCause, {std::exchange(since->second, now_), now_, grade, grade}, now_});
+      history_.noises.push_back(
+          {link, kChannelCause, {std::exchange(since->second, now_), now_, grade, grade}, now_});
       grade = draw_grade(config_, random_);
     }
     for (std::size_t rule = 0; alarms_ != nullptr && rule < config_.monitor->rules.size(); ++rule)
-      alert_at(alarms_->draw(rule, alarms_->odds(rule, grade, config_.is_trunk(link)), now_, random_), link,
-               rule, config_.false_alarm_cause);
+      alert_at(
+          alarms_->draw(rule, alarms_->odds(rule, grade, config_.is_trunk(link)), now_, random_),
+          link, rule, config_.false_alarm_cause);
   }
 
   const Config& config_;
@@ -282,13 +303,16 @@ std::vector<Outage> outages_from_noise(const Config& config, const Stack& stack,
       return std::chrono::round<LongDuration>(drift.from + part * (drift.to - drift.from));
     };
     int step = steps + 1;
-    while (step > 0 && share_over_time(table.of(static_cast<Grade>(drift.first + step - 1), is_trunk), stack) <
-                           usual * (1 - kLeastLoss))
+    while (step > 0 &&
+           share_over_time(table.of(static_cast<Grade>(drift.first + step - 1), is_trunk), stack) <
+               usual * (1 - kLeastLoss))
       --step;
     for (bool is_dead = false; step <= steps && !is_dead; ++step) {
       const auto grade = static_cast<Grade>(drift.first + step);
       const LinkQuality& quality = table.of(grade, is_trunk);
-      Outage outage{time_at(step - 0.5), std::min(time_at(step + 0.5), ends), {Part::kLink, link}, cause, Manner::kNoisy, grade};
+      Outage outage{time_at(step - 0.5), std::min(time_at(step + 0.5), ends),
+                    {Part::kLink, link}, cause,
+                    Manner::kNoisy,      grade};
       is_dead = (quality.fails_training || !stack.retrains) &&
                 quality.retrainings_per_s * Seconds(outage.to - outage.from).count() > 1;
       // A moment longer, so that it does not come back before the death that was drawn for it.

@@ -28,8 +28,8 @@ struct History {
 History live_through(const Config& config, std::span<const Arrival> arrivals,
                      std::vector<Grade> grades, Alarms* alarms, int trial);
 
-// The stretches of those noises that slow a link of this stack, and the end of a link that they make
-// fail its training.
+// The stretches of those noises that slow a link of this stack, and the end of a link that they
+// make fail its training.
 std::vector<Outage> outages_from_noise(const Config& config, const Stack& stack,
                                        const History& history, QualityTable& table);
 

@@ -9,7 +9,9 @@ namespace faultline::campaign {
 namespace {
 
 // Long enough for the broken parts to have come and gone, and so to forget the healthy start.
-Seconds warm_up(const FailureSource& source) { return 3 * (source.longest_repair + source.every * (source.times - 1)); }
+Seconds warm_up(const FailureSource& source) {
+  return 3 * (source.longest_repair + source.every * (source.times - 1));
+}
 
 void add_arrivals(const Config& config, const FailureSource& source, int trial,
                   std::vector<Arrival>& arrivals) {
@@ -26,7 +28,8 @@ void add_arrivals(const Config& config, const FailureSource& source, int trial,
         random.below((source.longest_repair - source.shortest_repair).count() + 1)};
     for (int time = 0; time < source.times; ++time) {
       const LongDuration start = from + time * source.every;
-      arrivals.push_back({{start, start + source.shortest_repair + extra, part, source.cause}, &source});
+      arrivals.push_back(
+          {{start, start + source.shortest_repair + extra, part, source.cause}, &source});
     }
   }
 }
@@ -38,12 +41,15 @@ std::vector<Arrival> draw_arrivals(const Config& config, int trial) {
   arrivals.reserve(config.trace.size());
   for (const Outage& outage : config.trace) arrivals.push_back({outage, nullptr});
   for (const FailureSource& source : config.sources) add_arrivals(config, source, trial, arrivals);
-  std::ranges::sort(arrivals, {}, [](const Arrival& one) { return std::pair(one.begins(), one.outage); });
+  std::ranges::sort(arrivals, {},
+                    [](const Arrival& one) { return std::pair(one.begins(), one.outage); });
   return arrivals;
 }
 
 double expected_outages(const Config& config, bool of_gpus) {
-  const auto counts = [&](Part kind) { return (kind == Part::kGpu || kind == Part::kNode || kind == Part::kNic) == of_gpus; };
+  const auto counts = [&](Part kind) {
+    return (kind == Part::kGpu || kind == Part::kNode || kind == Part::kNic) == of_gpus;
+  };
   double outages = 0;
   for (const Outage& outage : config.trace) outages += counts(outage.part.kind) ? 1 : 0;
   for (const FailureSource& source : config.sources) {

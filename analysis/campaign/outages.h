@@ -10,7 +10,9 @@ struct Arrival {
   const FailureSource* source;  // Null for one of the trace.
 
   // The first sign of it.
-  LongDuration begins() const { return outage.from - (source != nullptr ? source->drift : LongDuration{}); }
+  LongDuration begins() const {
+    return outage.from - (source != nullptr ? source->drift : LongDuration{});
+  }
 };
 
 // Those of the trace, and those drawn from the rates, in the order in which they begin. The latter

@@ -39,8 +39,12 @@ class Placement {
     return shape_.replicas_in_a_team > 1 ? teams_by_size_ : replicas_by_degree_;
   }
   // These two are for one that does not pack.
-  int team_of(int group) const { return groups_[group].seat / shape_.groups_in_a_replica / shape_.replicas_in_a_team; }
-  int size_of(int team) const { return shape_.replicas_in_a_team > 1 ? team_sizes_[team] : replica_degrees_[team]; }
+  int team_of(int group) const {
+    return groups_[group].seat / shape_.groups_in_a_replica / shape_.replicas_in_a_team;
+  }
+  int size_of(int team) const {
+    return shape_.replicas_in_a_team > 1 ? team_sizes_[team] : replica_degrees_[team];
+  }
   // Since the last call: the groups that may have come into use, or gone out of it.
   std::vector<int> take_moved() { return std::exchange(moved_, {}); }
 

@@ -70,8 +70,10 @@ class ServingRun {
     const Background& noise = given_.background;
     double sum = 0;
     for (int domain = 0; domain < config_.domains; ++domain) {
-      sum += 1 / given_.model.pace().slowdown_at(noise.worst_share_by_domain[domain], noise.trunk_share) /
-             (1 + noise.retrainings_by_domain_per_s[domain] * noise.retrain_s);
+      sum +=
+          1 /
+          given_.model.pace().slowdown_at(noise.worst_share_by_domain[domain], noise.trunk_share) /
+          (1 + noise.retrainings_by_domain_per_s[domain] * noise.retrain_s);
     }
     return sum / config_.domains;
   }
@@ -103,10 +105,12 @@ class ServingRun {
     }
     outcome_.running_s += (1 - starting) * seconds;
     std::vector<double> lost(config_.causes.size());
-    add_in_proportion((whole - serving_ - starting) * seconds, cluster_.blame_for_gpus(), last_cause_, lost);
+    add_in_proportion((whole - serving_ - starting) * seconds, cluster_.blame_for_gpus(),
+                      last_cause_, lost);
     double served = serving_ * seconds;
     for (const auto& [slowdown, domain] : cluster_.slow_domains()) {
-      const double part = std::min(serving_ * seconds * (1 - 1 / slowdown) / domains_in_use_, served);
+      const double part =
+          std::min(serving_ * seconds * (1 - 1 / slowdown) / domains_in_use_, served);
       cluster_.add_blame_for_slowdown(domain, part, lost);
       served -= part;
     }
@@ -114,7 +118,8 @@ class ServingRun {
     stalled_s_ -= stalled;
     lost[stall_cause_] += stalled;
     outcome_.kept_s += served - stalled;
-    for (int cause = 0; cause < std::ssize(lost); ++cause) charge(outcome_.shortfall_s, lost[cause], cause);
+    for (int cause = 0; cause < std::ssize(lost); ++cause)
+      charge(outcome_.shortfall_s, lost[cause], cause);
   }
 
   // With `is_told`, nobody waits for a timeout.
@@ -142,7 +147,8 @@ class ServingRun {
     }
     if (hit.empty()) return;
     ++outcome_.interruptions;
-    ++outcome_.absorbed_by(cluster_.running().front() == std::ssize(servers_) ? Layer::kUnrecovered : layer);
+    ++outcome_.absorbed_by(cluster_.running().front() == std::ssize(servers_) ? Layer::kUnrecovered
+                                                                              : layer);
   }
 
   void change(int team, int size, Seconds wait) {
@@ -177,7 +183,8 @@ class ServingRun {
 
 }  // namespace
 
-Outcome serve(const Conditions& conditions, workload::Policy policy, double healthy_sequences_per_s) {
+Outcome serve(const Conditions& conditions, workload::Policy policy,
+              double healthy_sequences_per_s) {
   return ServingRun(conditions, policy, healthy_sequences_per_s).finish();
 }
 

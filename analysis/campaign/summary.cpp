@@ -19,7 +19,8 @@ class Summary {
 
   Summary(std::span<const Trial> trials, std::size_t policy) : trials_(trials), policy_(policy) {}
 
-  Figure& add(const std::string& group, std::string_view name, double scale, const Read& read, bool has_a_sign = false) {
+  Figure& add(const std::string& group, std::string_view name, double scale, const Read& read,
+              bool has_a_sign = false) {
     Figure& figure = figures.emplace_back(Figure{group, std::string(name)});
     std::vector<double> values;
     for (const Trial& trial : trials_) {
@@ -32,7 +33,8 @@ class Summary {
     figure.value = mean;
     if (values.size() < 2) return figure;
     const double half = batch_half_width(values);
-    figure.interval = {has_a_sign ? mean - half : std::max(mean - half, std::min(mean, 0.0)), mean + half};
+    figure.interval = {has_a_sign ? mean - half : std::max(mean - half, std::min(mean, 0.0)),
+                       mean + half};
     return figure;
   }
 
@@ -64,7 +66,8 @@ void add_monitoring(const Config& config, Summary& summary) {
                                     {"false_alarms", &Upkeep::false_alarms},
                                     {"failures_avoided", &Upkeep::failures_avoided},
                                     {"failures_missed", &Upkeep::failures_missed}}) {
-    summary.add(kMonitorGroup, name, 1, [&, of = field](const PolicyTrial& trial) { return trial.upkeep.*of; });
+    summary.add(kMonitorGroup, name, 1,
+                [&, of = field](const PolicyTrial& trial) { return trial.upkeep.*of; });
   }
   const double seconds = Seconds(config.duration).count();
   const auto net = [&](const PolicyTrial& trial) {
@@ -74,11 +77,13 @@ void add_monitoring(const Config& config, Summary& summary) {
     return without_rounding(trial.outcome.lost_s[config.false_alarm_cause], seconds);
   };
   const double gpu_hours = config.stack.job.gpus() / kHourS;
-  summary.add(kMonitorGroup, "gpu_hours_saved", gpu_hours,
-              [&](const PolicyTrial& trial) { return net(trial) + wasted(trial); }, true);
+  summary.add(
+      kMonitorGroup, "gpu_hours_saved", gpu_hours,
+      [&](const PolicyTrial& trial) { return net(trial) + wasted(trial); }, true);
   summary.add(kMonitorGroup, "gpu_hours_wasted", gpu_hours, wasted);
   summary.add(kMonitorGroup, "gpu_hours_net", gpu_hours, net, true);
-  summary.add(kWithoutGroup, "monitor", 1 / seconds, [](const PolicyTrial& trial) { return trial.kept_unwatched_s; });
+  summary.add(kWithoutGroup, "monitor", 1 / seconds,
+              [](const PolicyTrial& trial) { return trial.kept_unwatched_s; });
 }
 
 }  // namespace

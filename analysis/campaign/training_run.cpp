@@ -33,7 +33,8 @@ class TrainingRun final : private JobStride::Host {
     const Seconds step = pace_.healthy_step(given_.channel_slowdown);
     retraining_delay_ = rhythm_.stall_of(given_.stack.link.link.retrain_time) *
                         given_.background.worst_retrainings_in(step);
-    whole_share_ = config_.stack.job.dp * shapes_.back().batch / healthy_rate / (step + retraining_delay_).count();
+    whole_share_ = config_.stack.job.dp * shapes_.back().batch / healthy_rate /
+                   (step + retraining_delay_).count();
     update_speed();
   }
 
@@ -64,7 +65,10 @@ class TrainingRun final : private JobStride::Host {
     update_speed();
     if (effect.hits_ranks) {
       // Should the ranks come back in time, it is with their links.
-      stride_.lose_ranks(outage.cause, effect.rerouted ? Layer::kFabric : outage.part.kind == Part::kNic ? Layer::kArq : Layer::kLink,
+      stride_.lose_ranks(outage.cause,
+                         effect.rerouted                  ? Layer::kFabric
+                         : outage.part.kind == Part::kNic ? Layer::kArq
+                                                          : Layer::kLink,
                          outage.manner == Outage::Manner::kLeftOut);
     } else if (outage.manner == Outage::Manner::kBroken) {
       ++outcome_.absorbed_by(effect.layer());
@@ -93,7 +97,8 @@ class TrainingRun final : private JobStride::Host {
       if (const int count = cluster_.running()[size]; count > 0 && shapes_[size].batch > 0)
         replicas.push_back({shapes_[size], count * shapes_[size].expert_replicas});
     }
-    return steps_[slowdown] = pace_.timer().improve(replicas, {given_.channel_slowdown * slowdown.fabric, slowdown.nics});
+    return steps_[slowdown] = pace_.timer().improve(
+               replicas, {given_.channel_slowdown * slowdown.fabric, slowdown.nics});
   }
 
   bool has_better_layout() const override { return cluster_.planned() != cluster_.running(); }
@@ -114,8 +119,9 @@ class TrainingRun final : private JobStride::Host {
     return {{.runs = speed_.share > 0,
              .asks_for_rollback = after_loss && rolls_back,
              .has_donors = has_donors,
- .has_standby = after_loss && policy_ == workload::Policy::kFailover && cluster_.running() == teams,
- .has_copies = has_copies},
+             .has_standby = after_loss && policy_ == workload::Policy::kFailover &&
+                            cluster_.running() == teams,
+             .has_copies = has_copies},
             Seconds(job.network.time_to_send(weights).seconds)};
   }
 
@@ -128,18 +134,19 @@ class TrainingRun final : private JobStride::Host {
   void update_speed() {
     const auto share_at = [&](workload::Slowdown slowdown) {
       const workload::StepTimer::Step step = step_at(slowdown);
-      speed_.step =
-          std::max<Seconds>(Seconds(step.seconds), LongDuration{1}) + retraining_delay_;
+      speed_.step = std::max<Seconds>(Seconds(step.seconds), LongDuration{1}) + retraining_delay_;
       return step.sequences / speed_.step.count() / healthy_rate_;
     };
     const workload::Slowdown slowdown = cluster_.slowdown();
     const double on_whole_links = share_at({});
-    const double with_whole_nics = slowdown.fabric == 1 ? on_whole_links : share_at({slowdown.fabric});
+    const double with_whole_nics =
+        slowdown.fabric == 1 ? on_whole_links : share_at({slowdown.fabric});
     speed_.share = slowdown.nics == 1 ? with_whole_nics : share_at(slowdown);
     speed_.shortfall.assign(config_.causes.size(), 0);
     speed_.shortfall[kChannelCause] = 1 - whole_share_;
     spread(whole_share_ - on_whole_links, cluster_.blame_for_gpus());
-    if (slowdown.fabric > 1) spread(on_whole_links - with_whole_nics, cluster_.blame_for_slowest_domains());
+    if (slowdown.fabric > 1)
+      spread(on_whole_links - with_whole_nics, cluster_.blame_for_slowest_domains());
     if (slowdown.nics > 1) spread(with_whole_nics - speed_.share, cluster_.blame_for_nics());
     speed_.lost_flits_per_s = speed_.share == 0 ? 0
                                                 : given_.background.sum.losses_per_flit *
@@ -154,7 +161,7 @@ class TrainingRun final : private JobStride::Host {
   const std::vector<workload::ReplicaShape>& shapes_;
   const Rhythm& rhythm_;
   double healthy_rate_;
-  double whole_share_ = 1;  // With nothing broken.
+  double whole_share_ = 1;      // With nothing broken.
   Seconds retraining_delay_{};  // Of each step.
   Outcome outcome_;
   Cluster cluster_;
@@ -168,7 +175,8 @@ class TrainingRun final : private JobStride::Host {
 
 }  // namespace
 
-Outcome train(const Conditions& conditions, workload::Policy policy, double healthy_sequences_per_s, int trial) {
+Outcome train(const Conditions& conditions, workload::Policy policy, double healthy_sequences_per_s,
+              int trial) {
   return TrainingRun(conditions, policy, healthy_sequences_per_s, trial).finish();
 }
 

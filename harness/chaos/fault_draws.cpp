@@ -191,8 +191,7 @@ class FaultDraws {
 };
 
 Seconds step_time_of(const runner::Scenario& scenario) {
-  const workload::Tuner tuner(nvswitch::Routes(scenario.topology),
-                              scenario.link_rates(),
+  const workload::Tuner tuner(nvswitch::Routes(scenario.topology), scenario.link_rates(),
                               scenario.collectives);
   if (!scenario.job) return Seconds(tuner.seconds(tuner.tuned(*scenario.collective)));
   const workload::StepModel model(*scenario.job, tuner);

@@ -65,9 +65,9 @@ class SettingDraws {
   }
 
   void racks() {
-    set("topology",
-        fmt::format("{{kind: two_level, rack_gpus: {}, switches: {}, node_gpus: 2}}",
-                    dice_.pick({"[2, 2]", "[2, 1]", "[2, 1, 1]", "[2, 2, 2]"}), dice_.between(1, 2)));
+    set("topology", fmt::format("{{kind: two_level, rack_gpus: {}, switches: {}, node_gpus: 2}}",
+                                dice_.pick({"[2, 2]", "[2, 1]", "[2, 1, 1]", "[2, 2, 2]"}),
+                                dice_.between(1, 2)));
     set("topology.oversubscription", dice_.between(1, 2));
     sometimes(0.4, "topology.spines", 2);
     sometimes(0.2, "topology.tray_switches", 2);
@@ -78,7 +78,8 @@ class SettingDraws {
     if (protocol_ != nullptr) return;
     sometimes(0.15, "trunk.lanes", dice_.between(1, 2));
     if (!dice_.chance(0.25)) return;
-    set("trunk.fec", fmt::format("{{n: 544, k: 514, symbol_bits: 10, interleave: {}}}", dice_.pick({1, 4})));
+    set("trunk.fec",
+        fmt::format("{{n: 544, k: 514, symbol_bits: 10, interleave: {}}}", dice_.pick({1, 4})));
     sometimes(0.3, "trunk.inner", "{code: hamming_128_120, decoding: hard}");
   }
 

@@ -35,8 +35,9 @@ std::string mean_text(const campaign::Figure& figure, bool is_share) {
   if (is_share)
     return fmt::format("{:.2f}%", 100 * value) +
            (half >= 5e-5 ? fmt::format(" \u00b1{:.2f}", 100 * half) : "");
-  const std::string text =
-      std::abs(value) >= 100 && std::abs(value) < 1e7 ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value);
+  const std::string text = std::abs(value) >= 100 && std::abs(value) < 1e7
+                               ? fmt::format("{:.0f}", value)
+                               : fmt::format("{:.3g}", value);
   if (value == 0 || half < 0.005 * std::abs(value)) return text;
   return text + (half < value ? fmt::format(" \u00b1{:.0f}%", 100 * half / value)
                               : fmt::format(" ({:.2g} to {:.2g})", figure.interval->low,
@@ -72,18 +73,22 @@ std::string single_campaign_text(const CampaignPoint& point) {
   for (const MainFigure& row : kMainFigures)
     add_row(row.title,
             [&](const auto& policy) { return mean_text(policy.figure(row.name), row.is_share); });
-  if (std::ranges::count(point.policies.front().figures, "repair_wait_hours", &campaign::Figure::name) > 0)
-    add_row("hours a repair waits", [](const auto& policy) { return mean_text(policy.figure("repair_wait_hours"), false); });
+  if (std::ranges::count(point.policies.front().figures, "repair_wait_hours",
+                         &campaign::Figure::name) > 0)
+    add_row("hours a repair waits", [](const auto& policy) {
+      return mean_text(policy.figure("repair_wait_hours"), false);
+    });
   const std::map<std::string, std::string> titles{{campaign::kAbsorbedGroup, "faults absorbed by"},
                                                   {campaign::kLostGroup, "GPU-hours lost to"},
-{campaign::kMonitorGroup, "the monitor"},
-{campaign::kWithoutGroup, "goodput without"}};
+                                                  {campaign::kMonitorGroup, "the monitor"},
+                                                  {campaign::kWithoutGroup, "goodput without"}};
   const std::vector<campaign::Figure>& figures = point.policies.front().figures;
   std::string group;
   for (std::size_t at = 0; at < figures.size(); ++at) {
     const auto is_zero = [&](const auto& policy) { return policy.figures[at].value == 0; };
     const bool is_share = figures[at].group == campaign::kWithoutGroup;
-    if (figures[at].group.empty() || (!is_share && figures[at].group != campaign::kMonitorGroup && std::ranges::all_of(point.policies, is_zero)))
+    if (figures[at].group.empty() || (!is_share && figures[at].group != campaign::kMonitorGroup &&
+                                      std::ranges::all_of(point.policies, is_zero)))
       continue;
     if (std::exchange(group, figures[at].group) != figures[at].group) {
       table.add_row({""});

@@ -98,11 +98,12 @@ std::string describe_links(const runner::RunResult& result, const runner::Scenar
   const auto count = [&](auto holds) {
     return std::ranges::count_if(result.ports, holds) / link::kEnds;
   };
-  return fmt::format("{} up, {} of them narrowed; {} down or retraining; {}",
-                     count([](const auto& port) { return port.lanes > 0; }),
-                     count([&](const auto& port) { return port.lanes > 0 && port.lanes < lanes_of(port); }),
-                     count([](const auto& port) { return port.lanes == 0; }),
-                     counted(result.totals.retrainings, "retraining"));
+  return fmt::format(
+      "{} up, {} of them narrowed; {} down or retraining; {}",
+      count([](const auto& port) { return port.lanes > 0; }),
+      count([&](const auto& port) { return port.lanes > 0 && port.lanes < lanes_of(port); }),
+      count([](const auto& port) { return port.lanes == 0; }),
+      counted(result.totals.retrainings, "retraining"));
 }
 
 void add_alerts(const RunReport& report, TextTable& table) {

@@ -16,14 +16,19 @@ Key failure_keys() {
       long_duration(LongDuration{1})
           .called("longest_repair", "Repairs take from `repair` up to this, evenly spread")
           .unless_given("`repair`"),
-      long_duration(LongDuration{}).called("labour", "The part of a repair that takes one of the `crew`").unless_given("all of it"),
+      long_duration(LongDuration{})
+          .called("labour", "The part of a repair that takes one of the `crew`")
+          .unless_given("all of it"),
       map({count(1, 1000).called("times", "In all").required(),
            long_duration(LongDuration{1}).called("every", "From one to the next").required()})
           .called("repeat", "The part flaps: each failure comes several times"),
       long_duration(std::chrono::seconds{1})
           .called("drift", "Of `link_down`: the link's BER rises for so long before it dies")
           .unless_given("it dies with no warning"),
-      number(0, 0.1).above_min().called("drift_to", "The BER at which it dies").unless_given("`link.lane_ber_limit`"),
+      number(0, 0.1)
+          .above_min()
+          .called("drift_to", "The BER at which it dies")
+          .unless_given("`link.lane_ber_limit`"),
   });
 }
 
@@ -57,7 +62,8 @@ Key campaign_keys() {
                  count(1, 10'000).called("seeds", "Independent histories").by_default("8"),
                  list(choice({workload::kPolicyNames.begin(), workload::kPolicyNames.end()}))
                      .called("policies", "Each meets the same failures")
-                     .unless_given("restart; dp_drop in training and failover in inference; nep with expert groups, and otherwise ntp and ntp_power"),
+                     .unless_given("restart; dp_drop in training and failover in inference; nep "
+                                   "with expert groups, and otherwise ntp and ntp_power"),
                  boolean()
                      .called("layers_off", "Also runs with each layer switched off in turn")
                      .by_default("true"),
@@ -67,10 +73,15 @@ Key campaign_keys() {
                  number(0, 0.5).called(
                      "failed_fraction",
                      "Scales the GPUs' rates, so that this share is failed on average"),
-                 text().called("trace",
-                               "A [CSV or JSON file](traces.md) of failures and repairs"),
-                 count(1, 1'000'000).called("crew", "So many repairs can go on at once").unless_given("any number"),
-                 long_duration(std::chrono::seconds{1}).called("replace_time", "For one of the crew to replace a link that a hook has drained for good").unless_given("1h"),
+                 text().called("trace", "A [CSV or JSON file](traces.md) of failures and repairs"),
+                 count(1, 1'000'000)
+                     .called("crew", "So many repairs can go on at once")
+                     .unless_given("any number"),
+                 long_duration(std::chrono::seconds{1})
+                     .called(
+                         "replace_time",
+                         "For one of the crew to replace a link that a hook has drained for good")
+                     .unless_given("1h"),
                  number(0, 2)
                      .called("ber_spread", "The standard deviation of the links' log10 BER")
                      .by_default("0.3"),

@@ -58,9 +58,10 @@ class CampaignReader {
     read_sources();
     if (trace) {
       const auto read_trace = has_event_trace_ ? read_event_trace : read_failure_trace;
-      std::ranges::move(read_trace(trace->text, {trace->path, Origin::kFile}, config_), std::back_inserter(warnings_));
+      std::ranges::move(read_trace(trace->text, {trace->path, Origin::kFile}, config_),
+                        std::back_inserter(warnings_));
     }
-    read_upkeep(section_, config_);
+    read_upkeep(section_, config_, warnings_);
     read_duration();
     check_links();
     check_inference();
@@ -93,8 +94,7 @@ class CampaignReader {
     }
     for (const char* own : {"campaign", "duration"}) scenario_.erase(own);
     conform(scenario_, scenario_keys(), "");
-    for (const char* unused :
-         {"fidelity", "stop_at", "watchdog", "answers", "faults", "expect"}) {
+    for (const char* unused : {"fidelity", "stop_at", "watchdog", "answers", "faults", "expect"}) {
       if (const Node* node = scenario_.find(unused);
           node != nullptr && node->place.origin > Origin::kPreset)
         warnings_.push_back(
@@ -182,8 +182,10 @@ class CampaignReader {
     }
     const int gpus = section_.get("domain_gpus", usual);
     if (gpus > kMostGpusOnOneLevel && !has_racks)
-      section_.fail("domain_gpus", fmt::format("is {}, and one level of switches joins at most {}; give "
-                                               "topology: {{kind: two_level}}", gpus, kMostGpusOnOneLevel));
+      section_.fail("domain_gpus",
+                    fmt::format("is {}, and one level of switches joins at most {}; give "
+                                "topology: {{kind: two_level}}",
+                                gpus, kMostGpusOnOneLevel));
     impose("topology", "gpus", gpus, "domain_gpus");
     return gpus;
   }
@@ -201,19 +203,24 @@ class CampaignReader {
     workload::JobConfig job{.cp = given_count("workload", "cp").value_or(1),
                             .ep = given_count("workload", "ep").value_or(1)};
     const bool is_dense_training = job.ep == 1 && given("workload", "kind")->text == "training";
-    job.tp = given_count("workload", "tp").value_or(std::min(size, is_dense_training ? kWidestUsualGroup : kUsualSmallGroup));
+    job.tp =
+        given_count("workload", "tp")
+            .value_or(std::min(size, is_dense_training ? kWidestUsualGroup : kUsualSmallGroup));
     if (job.tp > size)
-      section_.fail("domain_gpus",
-                    fmt::format("is {}, too few for a tensor-parallel group of {}; lower workload.tp", size, job.tp),
-                    {given("workload", "tp")->place});
+      section_.fail(
+          "domain_gpus",
+          fmt::format("is {}, too few for a tensor-parallel group of {}; lower workload.tp", size,
+                      job.tp),
+          {given("workload", "tp")->place});
     if (given("workload", "tp") == nullptr)
       set("workload.tp", std::to_string(job.tp), section_.place("domain_gpus"));
     const int together = job.keeps_experts_within(size) ? job.cp * job.ep : 1;
     const int groups = size / job.tp / together * together;
     if (const auto domains = section_.find<int>("domains_per_replica")) {
       if (*domains * groups % (job.cp * job.ep) != 0)
-        section_.fail("domains_per_replica", fmt::format("makes {} groups, which workload.cp{} does not divide",
-                                                         *domains * groups, job.ep > 1 ? " times ep" : ""));
+        section_.fail("domains_per_replica",
+                      fmt::format("makes {} groups, which workload.cp{} does not divide",
+                                  *domains * groups, job.ep > 1 ? " times ep" : ""));
       impose("workload", "pp", *domains * groups / job.cp / job.ep, "domains_per_replica");
     }
     return {groups, std::int64_t{job.cp} * given_count("workload", "pp").value_or(1), job.ep};
@@ -224,18 +231,22 @@ class CampaignReader {
     const int size = read_domain_gpus();
     const auto [groups, in_a_replica, ep] = read_job_size(size);
     const int tp = given_count("workload", "tp").value();
-    const int usual_domains =
-        has_event_trace_ ? (kEventTraceNodes * kEventTraceNodeGpus + size - 1) / size : kUsualGpus / size;
-    const std::int64_t replicas = given_count("workload", "dp")
+    const int usual_domains = has_event_trace_
+                                  ? (kEventTraceNodes * kEventTraceNodeGpus + size - 1) / size
+                                  : kUsualGpus / size;
+    const std::int64_t replicas =
+        given_count("workload", "dp")
             .value_or(std::max<int>(usual_domains * groups / in_a_replica / ep, 1) * ep);
     const std::int64_t needed = (replicas * in_a_replica + groups - 1) / groups;
-    const int gpus = section_.get("gpus", static_cast<int>(std::min<std::int64_t>(
-        std::max<std::int64_t>(needed, has_event_trace_ ? usual_domains : 0) * size, INT32_MAX)));
+    const int gpus = section_.get(
+        "gpus", static_cast<int>(std::min<std::int64_t>(
+                    std::max<std::int64_t>(needed, has_event_trace_ ? usual_domains : 0) * size,
+                    INT32_MAX)));
     const int domains = gpus / size;
     if (domains * groups < in_a_replica * ep)
       section_.fail("gpus",
                     fmt::format("is {}, too few for one {} of {} groups of {}; raise it", gpus,
- ep > 1 ? "expert group" : "replica", in_a_replica * ep, tp));
+                                ep > 1 ? "expert group" : "replica", in_a_replica * ep, tp));
     if (gpus % size != 0)
       warnings_.push_back(section_.warning(
           "gpus", fmt::format("is no whole number of domains, so {} are used", domains * size)));
@@ -254,8 +265,8 @@ class CampaignReader {
                        "a campaign's links differ only by campaign.ber_spread; leave out the "
                        "overrides that have a target");
     config_.stack = {.link = {scenario.phy, scenario.link, scenario.traffic},
-.trunk = scenario.trunk,
-.fabric = scenario.fabric,
+                     .trunk = scenario.trunk,
+                     .fabric = scenario.fabric,
                      .job = scenario.job.value()};
     config_.domain = scenario.topology;
     config_.switches = scenario.switches;
@@ -273,8 +284,10 @@ class CampaignReader {
   void read_policies() {
     const workload::JobConfig& job = config_.stack.job;
     if (!section_.has("policies"))
-      block_.add("policies", parse_yaml(fmt::format("[restart, {}, {}]", job.is_training ? "dp_drop" : "failover",
-                                                    job.ep > 1 ? "nep" : "ntp, ntp_power"), section_.place()));
+      block_.add("policies", parse_yaml(fmt::format("[restart, {}, {}]",
+                                                    job.is_training ? "dp_drop" : "failover",
+                                                    job.ep > 1 ? "nep" : "ntp, ntp_power"),
+                                        section_.place()));
     for (const Node& item : section_.raw("policies").children) {
       const auto policy = static_cast<workload::Policy>(
           std::ranges::find(workload::kPolicyNames, item.text) - workload::kPolicyNames.begin());
@@ -290,7 +303,8 @@ class CampaignReader {
       relocate(usual, section_.place("failed_fraction"));
       conform(usual, *key().find_member("failures"), "campaign.failures");
     }
-    for (Section& item : section_.sections("failures")) config_.sources.push_back(read_failure_source(item, config_));
+    for (Section& item : section_.sections("failures"))
+      config_.sources.push_back(read_failure_source(item, config_));
     const auto fraction = section_.find<double>("failed_fraction");
     if (!fraction) return;
     if (std::ranges::count(config_.sources, Part::kGpu, &campaign::FailureSource::kind) == 0)
@@ -316,7 +330,8 @@ class CampaignReader {
   }
 
   void check_links() {
-    check_link(config_.stack.link, most_direct({scenario_.find("phy")->place, scenario_.find("link")->place}));
+    check_link(config_.stack.link,
+               most_direct({scenario_.find("phy")->place, scenario_.find("link")->place}));
     if (config_.stack.trunk) check_link(config_.stack.design(true), scenario_.find("trunk")->place);
   }
 
@@ -325,12 +340,16 @@ class CampaignReader {
     const workload::JobConfig& job = config_.stack.job;
     if (job.is_training) return;
     if (!config_.stack.link.link.arq.kind->replays)
-      throw InputError(scenario_.find("link")->place, "a campaign of inference needs ARQ, since it does not follow lost flits");
-    const auto is_of_nic = [](const campaign::Outage& outage) { return outage.part.kind == Part::kNic; };
+      throw InputError(scenario_.find("link")->place,
+                       "a campaign of inference needs ARQ, since it does not follow lost flits");
+    const auto is_of_nic = [](const campaign::Outage& outage) {
+      return outage.part.kind == Part::kNic;
+    };
     if (std::ranges::count(config_.sources, Part::kNic, &campaign::FailureSource::kind) > 0 ||
         std::ranges::any_of(config_.trace, is_of_nic))
       section_.fail(section_.has("failures") ? "failures" : "trace",
-                    "cannot have NICs in a campaign of inference, which does not follow the network; use `run`");
+                    "cannot have NICs in a campaign of inference, which does not follow the "
+                    "network; use `run`");
   }
 
   void check_link(const analysis::LinkDesign& design, const Place& place) {

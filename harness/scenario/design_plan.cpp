@@ -222,6 +222,12 @@ DesignPlan::DesignPlan(Node merged) {
                      "design scores the channel alone; remove the faults with --set faults=[], and "
                      "try them on its recommendation");
   }
+  if (base.trunk) {
+    throw InputError(
+        merged.find("topology")->place,
+        "design takes all links to be alike, and trunks are not like those of a rack; design "
+        "each kind as point_to_point");
+  }
   if (base.singles_out_links()) {
     throw InputError(merged.find("phy")->find("lane_overrides")->place,
                      "design takes all links to be alike, and an override has a target; design "

@@ -33,8 +33,9 @@ Json parse_events(std::string_view text, const Place& file) {
     const std::string_view before = text.substr(0, error.byte - 1);
     const auto column = static_cast<int>(before.size() - (before.rfind('\n') + 1)) + 1;
     throw InputError(file.at(1 + static_cast<int>(std::ranges::count(before, '\n')), column),
-                     before.size() >= text.size() ? "the JSON ends too soon; copy the file again"
-                                                  : "this is not JSON; look for a stray comma, bracket or quote");
+                     before.size() >= text.size()
+                         ? "the JSON ends too soon; copy the file again"
+                         : "this is not JSON; look for a stray comma, bracket or quote");
   } catch (const Json::out_of_range&) {
     throw InputError(file, "a number in the JSON is too large");
   }
@@ -45,7 +46,8 @@ std::string text_at(const Json& object, std::string_view key) {
   if (!object.is_object()) return "";
   for (const auto& [name, value] : object.items()) {
     if (fold(name) != key || value.is_null()) continue;
-    return boost::to_lower_copy(boost::trim_copy(value.is_string() ? value.get<std::string>() : compact(value)));
+    return boost::to_lower_copy(
+        boost::trim_copy(value.is_string() ? value.get<std::string>() : compact(value)));
   }
   return "";
 }
@@ -56,13 +58,15 @@ TraceEvent read_event(const Json& json, std::size_t number, const Place& file) {
   };
   const auto needed = [&](const char* key) {
     std::string text = text_at(json, key);
-    if (text.empty()) throw refuse(fmt::format("has no {}; each has node_id, event_time and event_type", key));
+    if (text.empty())
+      throw refuse(fmt::format("has no {}; each has node_id, event_time and event_type", key));
     return text;
   };
   TraceEvent event{.node = needed("node_id")};
   const std::optional<double> days = parse_number(needed("event_time"));
   if (!days || *days < 0 || *days > 1e6)
-    throw refuse(fmt::format("has the event_time {}; give the days since the start", quote(needed("event_time"))));
+    throw refuse(fmt::format("has the event_time {}; give the days since the start",
+                             quote(needed("event_time"))));
   event.at = std::chrono::round<LongDuration>(*days * Seconds(std::chrono::days{1}));
   const std::string type = fold(needed("event_type"));
   if (type != "fault_start" && type != "fault_end")
@@ -88,7 +92,8 @@ bool is_event_trace(std::string_view text) {
 }
 
 // An end belongs to the node's oldest open fault of its type, or else to its oldest of any.
-std::vector<std::string> read_event_trace(std::string_view text, const Place& file, campaign::Config& config) {
+std::vector<std::string> read_event_trace(std::string_view text, const Place& file,
+                                          campaign::Config& config) {
   std::vector<TraceEvent> events;
   std::set<std::string> names;
   std::set<std::string> causes;
@@ -127,11 +132,15 @@ std::vector<std::string> read_event_trace(std::string_view text, const Place& fi
     without_end += starts.size();
     for (const TraceEvent* start : starts) add(*start, start->at, LongDuration::max());
   }
-  for (const auto& [count, remark] : {std::pair{without_start, "have no start, and are taken to be there from the beginning"},
-                                      {without_end, "have no end, and are taken to be never repaired"}}) {
-    if (count > 0) warnings.push_back(fmt::format("{}: warning: {} of the faults {}", file.describe(), count, remark));
+  for (const auto& [count, remark] :
+       {std::pair{without_start, "have no start, and are taken to be there from the beginning"},
+        {without_end, "have no end, and are taken to be never repaired"}}) {
+    if (count > 0)
+      warnings.push_back(
+          fmt::format("{}: warning: {} of the faults {}", file.describe(), count, remark));
   }
-  std::erase_if(config.trace, [](const campaign::Outage& outage) { return outage.to <= LongDuration{}; });
+  std::erase_if(config.trace,
+                [](const campaign::Outage& outage) { return outage.to <= LongDuration{}; });
   std::ranges::sort(config.trace);
   return warnings;
 }

@@ -173,10 +173,14 @@ class TraceReader {
     }
     // Beside a column of targets, one of nodes is only a remark.
     static const Pattern kNode("(?:node|host|server|machine)_?(?:id|name)?");
-    const auto node = std::ranges::find_if(names, [](const std::string& name) { return kNode.matches(fold(name)); });
-    names_gpus_ = columns.contains(Role::kTarget) && fold(names[columns.at(Role::kTarget).at]).starts_with("gpu");
-    names_nodes_ = node != names.end() &&
-                   columns.emplace(Role::kTarget, Column{static_cast<std::size_t>(node - names.begin())}).second;
+    const auto node = std::ranges::find_if(
+        names, [](const std::string& name) { return kNode.matches(fold(name)); });
+    names_gpus_ = columns.contains(Role::kTarget) &&
+                  fold(names[columns.at(Role::kTarget).at]).starts_with("gpu");
+    names_nodes_ =
+        node != names.end() &&
+        columns.emplace(Role::kTarget, Column{static_cast<std::size_t>(node - names.begin())})
+            .second;
     for (const auto& [role, name] : {std::pair{Role::kTarget, "gpu"},
                                      {Role::kFailed, "failed_at"},
                                      {Role::kRepaired, "repaired_at"}}) {
@@ -187,6 +191,11 @@ class TraceReader {
       most_columns_found_ = std::max(most_columns_found_, columns.size());
       return false;
     }
+    if (node != names.end() && !names_nodes_)
+      warn(
+          fmt::format("the column {} is left aside, so the targets must be numbered through the "
+                      "whole cluster, and not within each node",
+                      quote(*node)));
     columns_ = std::move(columns);
     return true;
   }
@@ -205,7 +214,8 @@ class TraceReader {
                             .to = LongDuration::max()};
     const std::string target = cell(Role::kTarget);
     const auto part = names_nodes_ ? std::nullopt : find_part(target, place_, config_);
-    if (!part && (names_gpus_ || target.empty())) throw no_part({.line = place_.line, .name = target});
+    if (!part && (names_gpus_ || target.empty()))
+      throw no_part({.line = place_.line, .name = target});
     outage.part = part.value_or(campaign::PartId{});
     earliest_ = std::min(earliest_, outage.from);
     if (const std::string repair = cell(Role::kRepaired);
@@ -245,8 +255,9 @@ class TraceReader {
 
   InputError no_part(const Row& row) const {
     return {place_.at(row.line, 1),
-            quote(row.name) + " is no GPU; write gpu12, or gpu12.link3, gpu12.link3.lane0, gpu12.nic, switch4, "
-                              "node7, tray5, rack2 or trunk3. Nodes may have any name under a heading `node`"};
+            quote(row.name) +
+                " is no GPU; write gpu12, or gpu12.link3, gpu12.link3.lane0, gpu12.nic, switch4, "
+                "node7, tray5, rack2 or trunk3. Nodes may have any name under a heading `node`"};
   }
 
   // Among names of parts, one of another form is more likely a slip than a node.
@@ -259,7 +270,11 @@ class TraceReader {
       if (unknown == nullptr) unknown = &row;
     }
     if (unknown == nullptr) return;
-    if (!names_nodes_ && std::ranges::any_of(rows_, &std::string::empty, &Row::name)) throw no_part(*unknown);
+    static const Pattern kOfAGpu(R"(gpu[-_ ]?\d+\..*)");
+    const bool is_a_slip = names.size() == 1 ||
+                           std::ranges::any_of(rows_, &std::string::empty, &Row::name) ||
+                           kOfAGpu.matches(*names.begin());
+    if (!names_nodes_ && is_a_slip) throw no_part(*unknown);
     const auto places = place_nodes(names, place_.at(unknown->line, 1), config_, warnings_);
     for (Row& row : rows_) row.outage.part = places.at(boost::to_lower_copy(row.name));
   }

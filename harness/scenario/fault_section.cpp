@@ -65,8 +65,9 @@ std::vector<Key> common_keys() {
           })
           .called("repeat", "Makes it occur again"),
       text()
-          .called("target",
-                  "A port such as gpu3.link5, all links of a trunk, or the part that the kind names")
+          .called(
+              "target",
+              "A port such as gpu3.link5, all links of a trunk, or the part that the kind names")
           .unless_given("the first that suits the kind"),
       duration()
           .called("added_at",
@@ -143,16 +144,22 @@ std::vector<Key> kind_keys() {
       map({dead_direction_key(), lasting_key()})
           .called("gpu_down", "All its links are dead, and its memory is gone"),
       map({dead_direction_key(), lasting_key()})
-          .called("switch_drain", "An operator takes a switch or a tray out of service. Nothing breaks"),
+          .called("switch_drain",
+                  "An operator takes a switch or a tray out of service. Nothing breaks"),
       map({dead_direction_key(), lasting_key()})
           .called("trunk_down", "All the links of a cable bundle between two switches are dead"),
       map({dead_direction_key(), lasting_key()}).called("tray_down", "The switches of a tray die"),
-      map({dead_direction_key(), lasting_key()}).called("node_down", "The GPUs of a compute node die"),
+      map({dead_direction_key(), lasting_key()})
+          .called("node_down", "The GPUs of a compute node die"),
       map({dead_direction_key(), lasting_key()})
           .called("rack_down", "The GPUs and the switches of a rack die"),
       map({dead_direction_key(),
-           duration(kShortestTime, 24h).called("drain_time", "From the drain until it is pulled").by_default("100us"),
-           duration(kShortestTime, 1200h).called("duration", "How long it is out").by_default("1min")})
+           duration(kShortestTime, 24h)
+               .called("drain_time", "From the drain until it is pulled")
+               .by_default("100us"),
+           duration(kShortestTime, 1200h)
+               .called("duration", "How long it is out")
+               .by_default("1min")})
           .called("tray_swap", "An operator drains a tray, pulls it, and puts another in"),
       map({dead_direction_key(), lasting_key()})
           .called("nic_down", "A GPU's port to the network between domains is dead"),
@@ -189,11 +196,12 @@ faults::BitPattern read_pattern(Section& fault, const phy::PhyConfig& phy) {
 
 // The admin state lasts until the manager has heard that the new tray's links are up.
 faults::Service read_swap(Section& fault, const runner::Scenario& scenario) {
-  const faults::Service::Pull pull{fault.get<Duration>("drain_time"), fault.get<Duration>("duration")};
-  const Duration training = std::max(scenario.link.retrain_time,
-                                     scenario.trunk ? scenario.trunk->link.retrain_time : Duration{});
-  const Instant back = later(kStart + pull.after + pull.duration + 3 * training,
-                             scenario.fabric.reaction_time);
+  const faults::Service::Pull pull{fault.get<Duration>("drain_time"),
+                                   fault.get<Duration>("duration")};
+  const Duration training = std::max(
+      scenario.link.retrain_time, scenario.trunk ? scenario.trunk->link.retrain_time : Duration{});
+  const Instant back =
+      later(kStart + pull.after + pull.duration + 3 * training, scenario.fabric.reaction_time);
   return {back == kNever ? kForever : back - kStart, pull};
 }
 
@@ -346,10 +354,29 @@ void check_offset(const Section& section, const faults::Fault& fault,
   const auto* at = std::get_if<Instant>(&fault.timing.start);
   if (burst == nullptr || !burst->offset_bits) return;
   const Instant lands =
-      later(at != nullptr ? *at : kStart, scenario.designs().phy_of(fault.link).lane_rate.time_of(*burst->offset_bits));
+      later(at != nullptr ? *at : kStart,
+            scenario.designs().phy_of(fault.link).lane_rate.time_of(*burst->offset_bits));
   if (lands >= kStart + scenario.duration)
     section.fail("offset_bits",
                  "puts the burst after the end of the run; lower it, or raise duration");
+}
+
+// The switches that were dead go out with their tray.
+void end_what_swaps_mend(std::vector<faults::Fault>& all) {
+  for (const faults::Fault& swap : all) {
+    const auto* service = std::get_if<faults::Service>(&swap.effect);
+    const auto* drained = std::get_if<Instant>(&swap.timing.start);
+    if (service == nullptr || !service->pull || drained == nullptr || swap.added_at) continue;
+    const Instant back = later(*drained, service->pull->after + service->pull->duration);
+    for (faults::Fault& fault : all) {
+      auto* dead = std::get_if<faults::DeadLanes>(&fault.effect);
+      const auto* died = std::get_if<Instant>(&fault.timing.start);
+      if (dead != nullptr && died != nullptr && *died < back && back != kNever &&
+          !fault.timing.repeat && fault.part && !fault.part->nodes.empty() &&
+          std::ranges::includes(swap.part->nodes, fault.part->nodes))
+        dead->duration = std::min(dead->duration, back - *died);
+    }
+  }
 }
 
 }  // namespace
@@ -379,13 +406,13 @@ std::vector<faults::Fault> read_faults(Section& root, const runner::Scenario& sc
     fault.direction = section.get<std::string>("direction") == "both"
                           ? faults::FaultDirection::kBoth
                           : section.choice<faults::FaultDirection>("direction");
-    fault.timing =
-        read_timing(section, root, scenario.duration, length_of(fault.effect, phy));
+    fault.timing = read_timing(section, root, scenario.duration, length_of(fault.effect, phy));
     read_added_at(section, faults, fault);
     check_offset(section, fault, scenario);
     check_trigger(section, fault, scenario);
     faults.push_back(std::move(fault));
   }
+  end_what_swaps_mend(faults);
   return faults;
 }
 

@@ -82,8 +82,12 @@ Key network_keys() {
                  duration({}, std::chrono::seconds{1})
                      .called("latency", "Of one exchange, with its software")
                      .by_default("15us"),
-                 boolean().called("failover", "Whether a neighbour's NIC helps one that is dead or slow").by_default("true"),
-                 duration().called("failover_time", "From the fault until it does").by_default("1s"),
+                 boolean()
+                     .called("failover", "Whether a neighbour's NIC helps one that is dead or slow")
+                     .by_default("true"),
+                 duration()
+                     .called("failover_time", "From the fault until it does")
+                     .by_default("1s"),
              })
       .called("network", "Between domains. With it a job may have more GPUs than its topology");
 }
@@ -112,7 +116,8 @@ workload::CollectiveSoftware read_collectives(Section collectives) {
 workload::ScaleOut read_network(Section network) {
   return {static_cast<double>(network.get<BitRate>("rate").bits_per_second()) / 8 *
               network.get<double>("efficiency"),
-          network.get<Duration>("latency"), network.get<bool>("failover"), network.get<Duration>("failover_time")};
+          network.get<Duration>("latency"), network.get<bool>("failover"),
+          network.get<Duration>("failover_time")};
 }
 
 }  // namespace faultline::harness

@@ -90,12 +90,19 @@ std::vector<Key> training_keys() {
       choice({"none", "optimizer", "full"})
           .called("sharding", "What the replicas share out. `full` takes in weights and gradients")
           .by_default("optimizer"),
-      duration({}, std::chrono::hours{1}).called("restart_growth", "Added to `restart_time` for each 1,000 GPUs").unless_given("0s"),
+      duration({}, std::chrono::hours{1})
+          .called("restart_growth", "Added to `restart_time` for each 1,000 GPUs")
+          .unless_given("0s"),
       map({duration().called("interval", "From one to the next").by_default("10min"),
            duration().called("save_time", "The job waits for this").by_default("2s"),
            duration().called("load_time", "Added to the restart of a rollback").by_default("30s"),
-           duration().called("write_time", "From then until it is stored, while the job goes on").unless_given("0s"),
-           duration().called("memory_load_time", "Keeps the last one in the hosts' memory too, from where it loads this fast").unless_given("no such copy")})
+           duration()
+               .called("write_time", "From then until it is stored, while the job goes on")
+               .unless_given("0s"),
+           duration()
+               .called("memory_load_time",
+                       "Keeps the last one in the hosts' memory too, from where it loads this fast")
+               .unless_given("no such copy")})
           .called("checkpoint", "Saved between steps"),
   };
 }

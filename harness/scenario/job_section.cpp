@@ -53,7 +53,8 @@ void read_degrees(Section& root, Section& section, std::optional<int> cluster_gp
   job.cp = job.is_training ? section.get<int>("cp") : 1;
   job.pp = section.get<int>("pp");
   job.ep = section.get<int>("ep");
-  const int teams = job.is_training || cluster_gpus ? gpus / (job.tp * job.cp * job.pp) / job.ep : 1;
+  const int teams =
+      job.is_training || cluster_gpus ? gpus / (job.tp * job.cp * job.pp) / job.ep : 1;
   job.dp = section.get("dp", std::max(teams, 1) * job.ep);
   const auto at_most = [&](const char* name, int value, const char* owner, int most,
                            const char* what) {
@@ -107,7 +108,8 @@ void read_training(Section& section, JobConfig& job) {
   job.checkpoint_load_time = checkpoint.get<Duration>("load_time");
   job.checkpoint_write_time = checkpoint.find<Duration>("write_time").value_or(Duration{});
   job.memory_load_time = checkpoint.find<Duration>("memory_load_time");
-  job.restart_time += section.find<Duration>("restart_growth").value_or(Duration{}) / 1000 * job.gpus();
+  job.restart_time +=
+      section.find<Duration>("restart_growth").value_or(Duration{}) / 1000 * job.gpus();
 }
 
 void read_serving(Section& section, std::uint64_t seed, JobConfig& job) {

@@ -34,7 +34,8 @@ std::vector<int> read_listed_racks(Section& section) {
   if (racks.size() < 2 || racks.size() > kMostRacks || sum > nvswitch::kMaxGpus)
     section.fail("rack_gpus", fmt::format("must list 2 to {} racks, with at most {} GPUs in all",
                                           kMostRacks, nvswitch::kMaxGpus));
-  for (const auto& [key, value] : {std::pair{"gpus", sum}, {"racks", static_cast<int>(racks.size())}}) {
+  for (const auto& [key, value] :
+       {std::pair{"gpus", sum}, {"racks", static_cast<int>(racks.size())}}) {
     if (const int given = section.get(key, value); given != value)
       section.fail(key, fmt::format("is {}, and rack_gpus comes to {}; leave it out", given, value),
                    {section.place("rack_gpus")});
@@ -48,18 +49,23 @@ std::vector<int> read_racks(Section& section) {
   const auto slots = section.find<int>("rack_gpus");
   const int size = slots.value_or(kUsualRackGpus);
   const int count = section.get(
-      "racks", section.has("gpus") ? std::clamp(parts_needed(section.get<int>("gpus"), size), 2, kMostRacks) : 2);
+      "racks", section.has("gpus")
+                   ? std::clamp(parts_needed(section.get<int>("gpus"), size), 2, kMostRacks)
+                   : 2);
   const int gpus = section.get("gpus", std::min(count * size, nvswitch::kMaxGpus));
   std::vector<int> racks;
   for (int left = gpus; std::ssize(racks) < count; left -= racks.back())
-    racks.push_back(slots ? std::min(left, size) : parts_needed(left, count - static_cast<int>(racks.size())));
+    racks.push_back(slots ? std::min(left, size)
+                          : parts_needed(left, count - static_cast<int>(racks.size())));
   if (racks.back() == 0)
-    section.fail("gpus", fmt::format("is {}, which leaves the last of {} racks empty; use fewer racks",
-                                     gpus, count),
-                 {section.place("racks"), section.place("rack_gpus")});
+    section.fail(
+        "gpus",
+        fmt::format("is {}, which leaves the last of {} racks empty; use fewer racks", gpus, count),
+        {section.place("racks"), section.place("rack_gpus")});
   if (slots && gpus > count * size)
-    section.fail("gpus", fmt::format("is {}, and {} racks of {} hold only {}; use more racks", gpus,
-                                     count, size, count * size),
+    section.fail("gpus",
+                 fmt::format("is {}, and {} racks of {} hold only {}; use more racks", gpus, count,
+                             size, count * size),
                  {section.place("racks"), section.place("rack_gpus")});
   return racks;
 }
@@ -73,26 +79,31 @@ void read_spines(Section& section, int down_links, int ports, nvswitch::TwoLevel
   while (usual < up_links && (up_links % usual != 0 || racks * up_links / usual > ports)) ++usual;
   shape.spines = section.get("spines", usual);
   if (up_links % shape.spines != 0)
-    section.fail("spines", fmt::format("is {}, and must divide the {} links that go up from a rack's switch",
-                                       shape.spines, up_links),
+    section.fail("spines",
+                 fmt::format("is {}, and must divide the {} links that go up from a rack's switch",
+                             shape.spines, up_links),
                  {section.place("oversubscription")});
   shape.trunk_links = up_links / shape.spines;
   if (racks * shape.trunk_links > ports)
-    section.fail("spines", fmt::format("is {}, which gives each {} links, and a switch has only {} ports; "
-                                       "use more spines or fewer racks",
-                                       shape.spines, racks * shape.trunk_links, ports),
+    section.fail("spines",
+                 fmt::format("is {}, which gives each {} links, and a switch has only {} ports; "
+                             "use more spines or fewer racks",
+                             shape.spines, racks * shape.trunk_links, ports),
                  {section.place("racks")});
 }
 
-// An override with a target belongs to that link, whichever block has it.
-void gather_overrides(const nvswitch::Topology& topology, phy::PhyConfig& rack, phy::PhyConfig& trunk) {
-  const std::vector<phy::LaneOverride> of_trunks = trunk.overrides;
-  for (const phy::LaneOverride& change : rack.overrides) {
-    if (change.link && topology.goes_to_a_spine(*change.link)) trunk.overrides.push_back(change);
-  }
-  for (const phy::LaneOverride& change : of_trunks) {
-    if (change.link && !topology.goes_to_a_spine(*change.link)) rack.overrides.push_back(change);
-  }
+// An override in `phy` may name a trunk's port too.
+void gather_overrides(const Section& given, const runner::Scenario& scenario,
+                      phy::PhyConfig& trunk) {
+  const auto is_on = [&](bool trunks) {
+    return [&, trunks](const phy::LaneOverride& change) {
+      return change.link && scenario.topology.goes_to_a_spine(*change.link) == trunks;
+    };
+  };
+  if (std::ranges::any_of(trunk.overrides, is_on(false)))
+    given.fail("lane_overrides",
+               "has a target that is no link to a spine; move it to phy.lane_overrides");
+  std::ranges::copy_if(scenario.phy.overrides, std::back_inserter(trunk.overrides), is_on(true));
 }
 
 // So that they follow `phy` and `link` through a sweep.
@@ -103,14 +114,16 @@ void mark_inherited(Node& node, const Node* given) {
 }
 
 // A switch hands flits on as they are.
-void check_flits(const Section& given, const link::LinkConfig& rack, const link::LinkConfig& trunk) {
+void check_flits(const Section& given, const link::LinkConfig& rack,
+                 const link::LinkConfig& trunk) {
   const auto form = [](const link::LinkConfig& link) {
     return std::tuple(link.protocol, link.flit_bytes, link.payload_bytes(), link.data_bytes(),
                       link.virtual_channels, link.arq.kind);
   };
   if (form(rack) != form(trunk))
-    given.fail("link", "must have the protocol, the kind of ARQ, the channels and the sizes of flit and "
-                       "payload that `link` has; change only its timers, buffers and training");
+    given.fail("link",
+               "must have the protocol, the kind of ARQ, the channels and the sizes of flit and "
+               "payload that `link` has; change only its timers, buffers and training");
 }
 
 double slot_ps(const phy::PhyConfig& phy, int flit_bytes) {
@@ -121,8 +134,12 @@ double slot_ps(const phy::PhyConfig& phy, int flit_bytes) {
 
 Key two_level_keys(const std::vector<Key>& more) {
   std::vector<Key> members{
-      count(2, nvswitch::kMaxGpus).called("gpus", "In all racks").unless_given("those of full racks"),
-      count(2, kMostRacks).called("racks", "Named rack0 and upward").unless_given("as many as the GPUs need, and at least 2"),
+      count(2, nvswitch::kMaxGpus)
+          .called("gpus", "In all racks")
+          .unless_given("those of full racks"),
+      count(2, kMostRacks)
+          .called("racks", "Named rack0 and upward")
+          .unless_given("as many as the GPUs need, and at least 2"),
       one_of({count(1, kMaxPorts), list(count(1, kMaxPorts))})
           .called("rack_gpus", "A number for each rack, or one up to which they are filled in turn")
           .unless_given("an even share; 72 without `gpus`"),
@@ -131,7 +148,8 @@ Key two_level_keys(const std::vector<Key>& more) {
           .unless_given("as many as `gpu.ports` allows, or 4"),
       count(1, kMaxPorts).called("links_per_switch", "From each GPU").by_default("1"),
       number(1, kMaxPorts)
-          .called("oversubscription", "The links of the fullest rack's GPUs, over those of its trunks")
+          .called("oversubscription",
+                  "The links of the fullest rack's GPUs, over those of its trunks")
           .by_default("2"),
       count(1, kMaxPorts)
           .called("spines", "The switches of the second level, in each plane")
@@ -146,35 +164,44 @@ nvswitch::Topology read_two_level(Section& section, std::optional<int> gpu_ports
   nvswitch::TwoLevelShape shape{.rack_gpus = read_racks(section)};
   shape.links_per_switch = section.get<int>("links_per_switch");
   shape.planes = section.get(
-      "switches", gpu_ports ? std::clamp(*gpu_ports / shape.links_per_switch, 1, kMaxPorts) : kUsualPlanes);
+      "switches",
+      gpu_ports ? std::clamp(*gpu_ports / shape.links_per_switch, 1, kMaxPorts) : kUsualPlanes);
   const int gpu_links = shape.planes * shape.links_per_switch;
   if (gpu_links > gpu_ports.value_or(gpu_links))
-    section.fail("switches", fmt::format("gives a GPU {} links, and it has only {} ports; use fewer, or raise gpu.ports",
-                                         gpu_links, *gpu_ports),
-                 {section.place("links_per_switch")});
+    section.fail(
+        "switches",
+        fmt::format("gives a GPU {} links, and it has only {} ports; use fewer, or raise gpu.ports",
+                    gpu_links, *gpu_ports),
+        {section.place("links_per_switch")});
   const int ports = switch_ports.value_or(kMaxPorts);
   const int down_links = std::ranges::max(shape.rack_gpus) * shape.links_per_switch;
   if (down_links > ports)
-    section.fail("gpus", fmt::format("give a rack's switch {} links to GPUs, and it has only {} ports for them; use more racks",
-                                     down_links, ports),
-                 {section.place("racks"), section.place("rack_gpus"), section.place("links_per_switch")});
+    section.fail(
+        "gpus",
+        fmt::format("give a rack's switch {} links to GPUs, and it has only {} ports for them; use "
+                    "more racks",
+                    down_links, ports),
+        {section.place("racks"), section.place("rack_gpus"), section.place("links_per_switch")});
   read_spines(section, down_links, ports, shape);
   const std::int64_t links =
       std::int64_t{section.get<int>("gpus")} * gpu_links +
       std::ssize(shape.rack_gpus) * shape.planes * shape.spines * shape.trunk_links;
   if (links > kMostLinksInRacks)
-    section.fail("gpus", fmt::format("and the wiring come to {} links, past the limit of {}; use fewer",
-                                     links, kMostLinksInRacks));
+    section.fail("gpus",
+                 fmt::format("and the wiring come to {} links, past the limit of {}; use fewer",
+                             links, kMostLinksInRacks));
   return nvswitch::Topology::two_level(shape);
 }
 
 std::optional<std::string> why_no_flits(const nvswitch::Topology& topology) {
   if (topology.gpus() > nvswitch::kMaxAddressedGpus)
-    return fmt::format("a flit's header has addresses for only {} GPUs", nvswitch::kMaxAddressedGpus);
+    return fmt::format("a flit's header has addresses for only {} GPUs",
+                       nvswitch::kMaxAddressedGpus);
   for (int node = topology.gpus(); node < topology.nodes(); ++node) {
     if (const std::size_t ports = topology.ports(node).size(); ports > kMaxPorts)
-      return fmt::format("{} has {} links with those of its trunks, and a crossbar has at most {} ports",
-                         topology.node_name(node), ports, kMaxPorts);
+      return fmt::format(
+          "{} has {} links with those of its trunks, and a crossbar has at most {} ports",
+          topology.node_name(node), ports, kMaxPorts);
   }
   return std::nullopt;
 }
@@ -211,14 +238,18 @@ void read_trunk(Section& root, Node written, runner::Scenario& scenario,
   const Node own = root.raw("trunk");
   overlay(phy, own, trunk_keys());
   phy.erase("link");
+  if (phy.find("segments") == nullptr && own.find("error_budget") == nullptr)
+    phy.erase("error_budget");
   Node& link = *written.find("link");
-  if (link.find("flit_bytes") == nullptr && (scenario.link.protocol == nullptr || scenario.link.protocol->fewest_flit_bytes))
+  if (link.find("flit_bytes") == nullptr &&
+      (scenario.link.protocol == nullptr || scenario.link.protocol->fewest_flit_bytes))
     link.add("flit_bytes", Node::scalar(std::to_string(scenario.link.flit_bytes), given.place()));
-  if (own.find("link") != nullptr) overlay(link, *own.find("link"), *trunk_keys().find_member("link"));
+  if (own.find("link") != nullptr)
+    overlay(link, *own.find("link"), *trunk_keys().find_member("link"));
 
   nvswitch::TrunkDesign& trunk = scenario.trunk.emplace();
   trunk.phy = read_phy({phy, trunk_keys(), "trunk"}, scenario.topology, scenario.link.protocol);
-  gather_overrides(scenario.topology, scenario.phy, trunk.phy);
+  gather_overrides(given, scenario, trunk.phy);
   std::vector<std::string> remarks;
   Section both(written, scenario_keys(), "");
   try {
@@ -234,8 +265,10 @@ void read_trunk(Section& root, Node written, runner::Scenario& scenario,
   const double speed = slot_ps(scenario.phy, bytes) / slot_ps(trunk.phy, bytes);
   if (speed > scenario.switches.speedup * (1 + 1e-6))
     given.fail("lane_rate",
-               fmt::format("and the lanes make a trunk's link {:.3g} times as fast as a rack's, which is more than "
-                           "switch.speedup; raise that, or use more and slower links", speed),
+               fmt::format("and the lanes make a trunk's link {:.3g} times as fast as a rack's, "
+                           "which is more than "
+                           "switch.speedup; raise that, or use more and slower links",
+                           speed),
                {given.place("lanes")});
   scenario.topology.set_trunk_speed(speed);
   phy.add("link", link);

@@ -38,8 +38,8 @@ void read_time_and_fidelity(Section& root, runner::Scenario& scenario) {
   const bool is_large =
       collective &&
       collective->bytes * static_cast<double>(collective->gpus.size()) > kMostBytesAsFlits;
-  scenario.fidelity =
-      root.choice<link::Fidelity>("fidelity", scenario.job || is_large || why_no_flits(scenario.topology) ? "flow" : "flit");
+  scenario.fidelity = root.choice<link::Fidelity>(
+      "fidelity", scenario.job || is_large || why_no_flits(scenario.topology) ? "flow" : "flit");
 }
 
 void check_fidelity(const Section& root, const runner::Scenario& scenario,
@@ -196,8 +196,9 @@ ResolvedScenario resolve_to_carry(Node merged) {
 
 void reduce_to_one_link(Node& keys, const runner::Scenario& scenario) {
   if (scenario.is_bare_link()) return;
-  for (const char* key : {"topology", "trunk", "switch", "fabric", "hooks", "answers", "monitor", "stop_at",
-                          "gpu", "collectives", "network", "fidelity", "duration", "watchdog"})
+  for (const char* key :
+       {"topology", "trunk", "switch", "fabric", "hooks", "answers", "monitor", "stop_at", "gpu",
+        "collectives", "network", "fidelity", "duration", "watchdog"})
     keys.erase(key);
   if (!scenario.has_traffic()) keys.erase("workload");
   if (scenario.topology.links() == 1 && scenario.has_traffic()) return;

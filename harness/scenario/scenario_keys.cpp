@@ -47,8 +47,8 @@ const Key& scenario_keys() {
           .called("fidelity",
                   "`bit` encodes and decodes every flit. `flit` gives the same results faster. "
                   "`flow` moves data as rates, and flits only where a fault is at work")
-          .unless_given(
-              "flit; flow for a job, for a collective of over 4GiB on all GPUs together, and for a fabric that is too large for flits"),
+          .unless_given("flit; flow for a job, for a collective of over 4GiB on all GPUs together, "
+                        "and for a fabric that is too large for flits"),
       duration(1ns)
           .called("watchdog",
                   "Ends a run in which work has waited this long with no delivery, once no fault "
@@ -57,7 +57,11 @@ const Key& scenario_keys() {
       topology_keys(),
       phy_keys(),
       link_keys(),
-      reference(trunk_keys).called("trunk", "The links to the spines. It takes the keys of `phy`, and under `link` those of `link`").unless_given("`phy` and `link`, at a length of 30m"),
+      reference(trunk_keys)
+          .called("trunk",
+                  "The links to the spines. It takes the keys of `phy`, and under `link` those of "
+                  "`link`")
+          .unless_given("`phy` and `link`, at a length of 30m"),
       switch_keys(),
       fabric_keys(),
       gpu_keys(),

@@ -59,7 +59,7 @@ analysis::StopRule read_stop(Section& block, Method method) {
           stop.find<double>("relative_error")};
 }
 
-void warn_of_unsteady_traffic(ResolvedScenario& resolved) {
+void warn_of_what_is_left_out(ResolvedScenario& resolved) {
   const auto warn = [&](const char* key, std::string_view remark) {
     resolved.warnings.push_back(
         fmt::format("{}: warning: workload.{} {}",
@@ -69,6 +69,11 @@ void warn_of_unsteady_traffic(ResolvedScenario& resolved) {
     resolved.warnings.push_back(fmt::format(
         "{}: warning: only the method simulate gives goodput, latency and replays, since {}",
         resolved.keys.find("link")->place.describe(), reason));
+  if (resolved.scenario.trunk)
+    resolved.warnings.push_back(
+        resolved.keys.find("topology")->place.describe() +
+        ": warning: the figures are those of a link within a rack; only the "
+        "method simulate takes the trunks in");
   const workload::TrafficConfig& traffic = resolved.scenario.traffic;
   if (traffic.flits != UINT64_MAX)
     warn("flits", "has no effect, since only the method simulate lets the traffic end");
@@ -322,6 +327,10 @@ std::vector<std::string> SweepPlan::check_points() const {
   for (const Override& change : changes(0)) {
     if (change.path.starts_with("campaign"))
       throw InputError(method.place, "a sweep over campaign keys has no method; leave it out");
+    if (change.path.starts_with("trunk") && method_ != Method::kSimulate)
+      throw InputError(method.place,
+                       "only the method simulate follows the keys of `trunk`; use that, or sweep "
+                       "the trunk's settings under `phy`, on one link");
   }
   for (std::size_t point = 0; point < points_; ++point) {
     try {
@@ -329,7 +338,7 @@ std::vector<std::string> SweepPlan::check_points() const {
       frame_loss_factors_.push_back(
           analysis::frame_loss_factor(resolved.scenario.phy, resolved.scenario.link.flit_bytes));
       has_segments_ = has_segments_ || !resolved.scenario.phy.segments.empty();
-      if (method_ != Method::kSimulate) warn_of_unsteady_traffic(resolved);
+      if (method_ != Method::kSimulate) warn_of_what_is_left_out(resolved);
       for (const std::string& warning : resolved.warnings)
         warnings.try_emplace(warning.substr(0, warning.find(" warning: ")), warning);
       if (const auto obstacle = sweep::find_obstacle(

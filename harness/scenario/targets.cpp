@@ -48,6 +48,12 @@ nvswitch::LinkEnd read_port(Section& section, const Topology& topology) {
     section.respell("target", name);
     return *port;
   }
+  if (name.starts_with("trunk")) {
+    const std::vector<int> links = read_part(section, topology, "trunk").links;
+    section.fail("target", fmt::format("must be one port here; those of {} are {} to {}", name,
+                                       topology.port_name({links.front(), 0}),
+                                       topology.port_name({links.back(), 0})));
+  }
   const std::string owner = name.substr(0, name.find('.'));
   const auto node = topology.find_node(owner);
   const bool has_ports = node && !topology.ports(*node).empty();
@@ -90,8 +96,9 @@ faults::Part read_part(Section& section, const Topology& topology, std::string_v
     section.respell("target", name);
     return stem == "trunk" ? faults::Part{name, {}, all[number]} : faults::Part{name, all[number]};
   }
-  section.fail("target", fmt::format("{} is no {} of this topology, which has {}", quote(written),
-                                     stem, all.empty() ? "none" : name_range(stem, std::ssize(all))));
+  section.fail("target",
+               fmt::format("{} is no {} of this topology, which has {}", quote(written), stem,
+                           all.empty() ? "none" : name_range(stem, std::ssize(all))));
 }
 
 }  // namespace faultline::harness

@@ -94,12 +94,14 @@ Topology read_listed(Section& section) {
     check_size(section, topology.links() + links);
     for (int link = 0; link < links; ++link) topology.connect(from, to);
   }
-  if (section.get("forwarding", find_unreachable(topology).has_value())) topology.let_gpus_forward();
+  if (section.get("forwarding", find_unreachable(topology).has_value()))
+    topology.let_gpus_forward();
   if (const auto pair = find_unreachable(topology)) {
-    section.fail("links", fmt::format("leave gpu{} unreachable from gpu{}; join them by a link or by "
-                                      "switches{}",
-                                      pair->second, pair->first,
-                                      topology.forwards(0) ? "" : ", or set forwarding: true"));
+    section.fail("links",
+                 fmt::format("leave gpu{} unreachable from gpu{}; join them by a link or by "
+                             "switches{}",
+                             pair->second, pair->first,
+                             topology.forwards(0) ? "" : ", or set forwarding: true"));
   }
   return topology;
 }
@@ -137,9 +139,11 @@ Key topology_keys() {
                                 .unless_given("2 where a rack has at least four, otherwise 1");
   return variant("kind", {},
                  {map({}).called("point_to_point", "One link, from gpu0.link0 to gpu1.link0"),
-                  map({gpus_key(), count(1, kMaxPorts)
-                                       .called("links_per_pair", "Parallel links")
-                                       .unless_given("as many as `gpu.ports` allows, or 1"), node_gpus})
+                  map({gpus_key(),
+                       count(1, kMaxPorts)
+                           .called("links_per_pair", "Parallel links")
+                           .unless_given("as many as `gpu.ports` allows, or 1"),
+                       node_gpus})
                       .called("mesh", "Every GPU is wired to every other one"),
                   map({gpus_key(),
                        count(1, kMostSwitches)
@@ -148,15 +152,20 @@ Key topology_keys() {
                        one_of({count(1, kMaxPorts), list(count(1, kMaxPorts))})
                            .called("links_per_switch",
                                    "From each GPU: one number, or one for each switch")
-                           .by_default("1"), node_gpus, tray_switches})
+                           .by_default("1"),
+                       node_gpus, tray_switches})
                       .called("switched", "Parallel planes: every GPU is wired to every switch"),
                   map({gpus_key(),
                        count(0, kMostSwitches)
                            .called("switches", "Named switch0 and upward")
                            .unless_given("0"),
                        list(std::move(link)).called("links", "The wiring").required(),
- boolean().called("forwarding", "Whether GPUs pass on traffic that is for others").unless_given("only if some GPU could not reach another without it"), node_gpus, tray_switches})
-                      .called("links", "Any wiring in which every GPU reaches every other one"), two_level_keys({node_gpus, tray_switches})})
+                       boolean()
+                           .called("forwarding", "Whether GPUs pass on traffic that is for others")
+                           .unless_given("only if some GPU could not reach another without it"),
+                       node_gpus, tray_switches})
+                      .called("links", "Any wiring in which every GPU reaches every other one"),
+                  two_level_keys({node_gpus, tray_switches})})
       .called("topology", "What is wired to what")
       .by_default("point_to_point");
 }
@@ -166,15 +175,15 @@ Topology read_topology(Section& root) {
   Section section = root.section("topology");
   const auto kind = section.get<std::string>("kind");
   const bool is_one_link = kind == "point_to_point";
-  Topology topology = is_one_link          ? Topology::point_to_point()
-                      : kind == "mesh"     ? read_mesh(section, ports_in(root, "gpu"))
-                      : kind == "switched" ? read_switched(section)
-                      : kind == "links"
-                          ? read_listed(section)
-                          : read_two_level(section, ports_in(root, "gpu"), ports_in(root, "switch"));
+  Topology topology =
+      is_one_link          ? Topology::point_to_point()
+      : kind == "mesh"     ? read_mesh(section, ports_in(root, "gpu"))
+      : kind == "switched" ? read_switched(section)
+      : kind == "links"    ? read_listed(section)
+                        : read_two_level(section, ports_in(root, "gpu"), ports_in(root, "switch"));
   if (!is_one_link && !topology.has_spines()) check_ports(root, section, topology);
-  const int switches = topology.has_spines() ? section.get<int>("switches")
-                                             : topology.nodes() - topology.gpus();
+  const int switches =
+      topology.has_spines() ? section.get<int>("switches") : topology.nodes() - topology.gpus();
   // One level leaves them out of the resolved scenario, which stays as it was released.
   const auto size = [&](const char* key, int usual) {
     return section.has(key) || topology.has_spines() ? section.get(key, usual) : usual;

@@ -24,7 +24,8 @@ int cause_named(const std::string& name, const Place& place, campaign::Config& c
   return at;
 }
 
-std::optional<PartId> find_part(const std::string& name, const Place& place, const campaign::Config& config) {
+std::optional<PartId> find_part(const std::string& name, const Place& place,
+                                const campaign::Config& config) {
   static const Pattern kPart(
       R"((?:gpu_?)?(\d{1,9})(?:\.0|(\.nic)|\.link(\d{1,9})(?:\.lane(\d{1,9}))?)?|(switch|node|tray|rack|trunk)_?(\d{1,9}))");
   Parts parts;
@@ -32,8 +33,10 @@ std::optional<PartId> find_part(const std::string& name, const Place& place, con
   const auto number_of = [&](int at, const std::string& kind, double count) {
     const int number = std::stoi(parts[at]);
     if (number < count) return number;
-    throw InputError(place, fmt::format("{} is not in this cluster, which has {}", quote(name),
-                                        count == 0 ? "no " + kind : fmt::format("{0}0 to {0}{1}", kind, count - 1)));
+    throw InputError(
+        place,
+        fmt::format("{} is not in this cluster, which has {}", quote(name),
+                    count == 0 ? "no " + kind : fmt::format("{0}0 to {0}{1}", kind, count - 1)));
   };
   if (const std::string& stem = parts[5]; !stem.empty()) {
     const auto kind = static_cast<Part>(std::ranges::find(campaign::kFailureNames, stem + "_down") -
@@ -52,7 +55,8 @@ std::optional<PartId> find_part(const std::string& name, const Place& place, con
 }
 
 std::map<std::string, PartId> place_nodes(const std::set<std::string>& names, const Place& file,
-                                          const campaign::Config& config, std::vector<std::string>& warnings) {
+                                          const campaign::Config& config,
+                                          std::vector<std::string>& warnings) {
   static const Pattern kNumbered(R"((?:node[-_ ]?)?(\d{1,9})(?:\.0)?)");
   std::map<std::string, PartId> places;
   for (const std::string& name : names) {
@@ -68,16 +72,20 @@ std::map<std::string, PartId> place_nodes(const std::set<std::string>& names, co
     if (nodes[node % nodes.size()].size() == nodes.front().size()) whole.push_back(node);
   }
   if (names.size() > whole.size())
-    throw InputError(file, fmt::format("the trace names {} nodes, and the cluster has only {} of {} GPUs; raise campaign.gpus",
-                                       names.size(), whole.size(), nodes.front().size()));
+    throw InputError(
+        file,
+        fmt::format(
+            "the trace names {} nodes, and the cluster has only {} of {} GPUs; raise campaign.gpus",
+            names.size(), whole.size(), nodes.front().size()));
   RandomStream random(config.seed, "nodes of the trace");
   for (std::size_t taken = 0; const std::string& name : names) {
     std::swap(whole[taken], whole[taken + random.below(whole.size() - taken)]);
     places[name] = {Part::kNode, whole[taken++]};
   }
-  warnings.push_back(fmt::format(
-      "{}: warning: the trace's {} names are taken for nodes of {} GPUs, and placed at random among the cluster's {}",
-      file.describe(), names.size(), nodes.front().size(), whole.size()));
+  warnings.push_back(
+      fmt::format("{}: warning: the trace's {} names are taken for nodes of {} GPUs, and placed at "
+                  "random among the cluster's {}",
+                  file.describe(), names.size(), nodes.front().size(), whole.size()));
   return places;
 }
 

@@ -23,7 +23,8 @@ std::optional<campaign::PartId> find_part(const std::string& name, const Place& 
 // Otherwise they are scattered over the whole nodes of the cluster, since a trace names only those
 // that fail, and does not say where they stand.
 std::map<std::string, campaign::PartId> place_nodes(const std::set<std::string>& names,
-                                                    const Place& file, const campaign::Config& config,
+                                                    const Place& file,
+                                                    const campaign::Config& config,
                                                     std::vector<std::string>& warnings);
 
 }  // namespace faultline::harness

@@ -54,7 +54,7 @@ SignalRecorder::SignalRecorder(const runner::Scenario& scenario, const TraceFilt
 std::vector<Waveform::Signal> SignalRecorder::port_signals(int link) const {
   const nvswitch::LinkDesigns links = scenario_.designs();
   const int sequence = std::max(scenario_.link.arq.sequence_bits,
- scenario_.trunk ? scenario_.trunk->link.arq.sequence_bits : 0);
+                                scenario_.trunk ? scenario_.trunk->link.arq.sequence_bits : 0);
   std::vector<Waveform::Signal> signals{
       {"", "state", 2},
       {"", "lanes", 8, static_cast<std::uint32_t>(links.phy_of(link).lanes)},

@@ -33,8 +33,7 @@ std::string as_ranges(const std::set<int>& numbers) {
 
 }  // namespace
 
-Story::Story(const runner::Scenario& scenario, const std::string& id)
-    : scenario_(scenario) {
+Story::Story(const runner::Scenario& scenario, const std::string& id) : scenario_(scenario) {
   std::vector<std::string> ids{std::string(observe::Ledger::kBackgroundId)};
   for (const faults::Fault& fault : scenario.faults) ids.push_back(fault.id);
   const auto found = std::ranges::find(ids, id);

@@ -40,6 +40,11 @@ TraceFilter::TraceFilter(const std::string& window, const std::vector<std::strin
       is_kept[port->index()] = true;
     } else if (const auto node = topology.find_node(name)) {
       for (const nvswitch::LinkEnd end : topology.ports(*node)) is_kept[end.index()] = true;
+    } else if (const std::vector<int>* trunk = topology.find_trunk(name)) {
+      for (const int link : *trunk) {
+        for (int end = 0; end < link::kEnds; ++end)
+          is_kept[nvswitch::LinkEnd{link, end}.index()] = true;
+      }
     } else {
       throw InputError(
           {"--ports " + written, Origin::kOverride},

@@ -120,15 +120,19 @@ void InnerStage::collect_left(const LaneErrors& errors, const LaneMap& map, Lane
          ++word) {
       const Damage& damage = word->second;
       if (!damage.left.any() || damage.groups.back() != at) continue;
-      for (InnerWord added = {damage.left.front & ~damage.before.front, damage.left.back & ~damage.before.back}; added.any();) {
-        const int bit = added.front != 0 ? std::countl_zero(added.front) : 64 + std::countl_zero(added.back);
+      for (InnerWord added = {damage.left.front & ~damage.before.front,
+                              damage.left.back & ~damage.before.back};
+           added.any();) {
+        const int bit =
+            added.front != 0 ? std::countl_zero(added.front) : 64 + std::countl_zero(added.back);
         added.flip(bit);
         left_.bits.push_back(first_bit + LaneBit{word->first.second} * InnerWord::kBits + bit);
       }
     }
     group.count = left_.bits.size() - group.first;
     const auto first = left_.bits.begin();
-    std::inplace_merge(first + static_cast<std::ptrdiff_t>(group.first), first + kept, left_.bits.end());
+    std::inplace_merge(first + static_cast<std::ptrdiff_t>(group.first), first + kept,
+                       left_.bits.end());
   }
 }
 

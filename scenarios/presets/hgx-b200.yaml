@@ -13,6 +13,7 @@ topology:
   gpus: 8                     # published [1]
   switches: 2                 # assumed: as is reported of the baseboard; [1] does not say
   links_per_switch: 9         # derived: 18 links over those two
+  node_gpus: 8                # derived: the baseboard is one server's
 switch:
   ports: 72                   # derived: nine links from each of eight GPUs
 gpu:

@@ -12,6 +12,7 @@ topology:
   gpus: 8                     # published [1]
   switches: 4                 # published [1]
   links_per_switch: [4, 5, 5, 4]  # derived: [1] has these counts, in another order
+  node_gpus: 8                # derived: the baseboard is one server's
 switch:
   ports: 64                   # assumed: as is widely reported; [1] does not say
 gpu:

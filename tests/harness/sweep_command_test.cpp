@@ -235,7 +235,8 @@ TEST(Studies, ShowWhatTheirCommentsSay) {
     return values;
   };
   using F = analysis::LinkFigures;
-  EXPECT_EQ(shipped("studies").size(), 13) << "those of inference are with the tests of jobs";
+  EXPECT_EQ(shipped("studies").size(), 15)
+      << "those of inference and of campaigns are with their tests";
   EXPECT_NEAR(study("codes_random", &F::codeword_error_ratio)[2], 1e-12, 0.2e-12);
   const auto bursts = study("codes_bursts", &F::codeword_error_ratio);
   EXPECT_NEAR(bursts[1] / bursts[0], 10, 0.1);

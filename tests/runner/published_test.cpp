@@ -102,7 +102,8 @@ TEST(Published, AllToAllOverTheNetwork) {
                                                       {256, 194, 360}}) {
     for (const auto& [value_bytes, published_us] : {std::pair{1, dispatch_us}, {2, combine_us}})
       EXPECT_NEAR(
-          network.seconds(workload::Operation::kAllToAll, 128.0 * 8 * 7168 * value_bytes, gpus, 8) *
+          network.time(workload::Operation::kAllToAll, 128.0 * 8 * 7168 * value_bytes, gpus, 8)
+                  .seconds *
               1e6 / published_us,
           1, 0.16)
           << gpus;

@@ -131,9 +131,8 @@ TEST(StepTimer, GivesTheTimeOfTheProgram) {
     const std::string yaml = random_training(random);
     const runner::Scenario scenario = resolve_yaml(yaml).scenario;
     const workload::JobConfig config = scenario.job.value();
-    const workload::Tuner tuner(
-        nvswitch::Routes(scenario.topology),
-        scenario.link_rates(), scenario.collectives);
+    const workload::Tuner tuner(nvswitch::Routes(scenario.topology), scenario.link_rates(),
+                                scenario.collectives);
     const workload::StepModel model(config, tuner);
     const workload::StepTimer timer(model);
     const workload::ReplicaShape reduced = timer.in_step(config.tp - 1, 1.2);

@@ -43,7 +43,7 @@ TEST_F(EndToEnd, AnAckWaitsForALinkThatRetrains) {
 }
 
 TEST_F(EndToEnd, ASourceSendsAgainWhatItHasNoAckFor) {
-  senders.reroute(routes, true);
+  senders.reroute(routes, [](const Flow& /*flow*/) { return true; });
   Packet again;
   ASSERT_TRUE(senders.resend(0, {0, 0}, 1, routes, again));
   int deliveries = 0;

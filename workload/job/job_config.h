@@ -83,7 +83,9 @@ struct JobConfig {
 
   int groups_in_a_replica() const { return pp * cp; }
   int gpus() const { return tp * cp * pp * dp; }
-  bool keeps_experts_within(int domain) const { return ep > 1 && std::int64_t{tp} * cp * ep <= domain; }
+  bool keeps_experts_within(int domain) const {
+    return ep > 1 && std::int64_t{tp} * cp * ep <= domain;
+  }
   double peak_flops() const { return gpu.flops * (precision == Precision::kFp8 ? 2 : 1); }
   // Of the first rank of a group, in the replica that has this slot.
   int first_gpu(int slot, int group) const;

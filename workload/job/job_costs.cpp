@@ -39,12 +39,14 @@ void JobCosts::set_shortfall(Instant now, double shortfall, const CauseSet& caus
   std::vector<Cause> latest_first(causes.begin(), causes.end());
   std::ranges::stable_sort(latest_first, std::greater{}, &Cause::started);
   double change = std::max(shortfall, 0.0) - total();
-  for (const Cause& cause : latest_first) {
-    double& share = shares_[cause.fault];
+  for (auto cause = latest_first.begin(); cause != latest_first.end(); ++cause) {
+    double& share = shares_[cause->fault];
     if (change > 0) {
       share += change / static_cast<double>(latest_first.size());
     } else {
-      const double gain = std::min(share, -change);
+      const auto as_late =
+          std::ranges::count(cause, latest_first.end(), cause->started, &Cause::started);
+      const double gain = std::min(share, -change / static_cast<double>(as_late));
       share -= gain;
       change += gain;
     }
@@ -60,28 +62,36 @@ void JobCosts::level(const std::set<FaultId>& tie, double more) {
 }
 
 // Only a cause that has added nothing can tie with another.
-void JobCosts::share_ties(const CauseSet& causes, const std::function<std::optional<double>(FaultId)>& alone) {
-  constexpr double kTie = 1e-6;
+void JobCosts::share_ties(const CauseSet& causes,
+                          const std::function<std::optional<double>(FaultId)>& alone) {
+  const auto is_as_bad = [&](FaultId fault, double cost) {
+    constexpr double kTie = 1e-6;
+    return std::abs(alone(fault).value_or(0) - cost) < kTie * cost;
+  };
   for (const Cause& cause : causes) {
     const auto tie_of = [&](FaultId fault) {
-      return std::ranges::find_if(ties_, [&](const std::set<FaultId>& tie) { return tie.contains(fault); });
+      return std::ranges::find_if(
+          ties_, [&](const std::set<FaultId>& tie) { return tie.contains(fault); });
     };
     if (const auto tie = tie_of(cause.fault); tie != ties_.end()) {
-      if (alone(cause.fault)) continue;
-      tie->erase(cause.fault);
-      level(*tie, std::exchange(shares_[cause.fault], 0));
+      const std::optional<double> own = alone(cause.fault);
+      const bool still_ties = own && std::ranges::any_of(*tie, [&](FaultId other) {
+                                return other != cause.fault && is_as_bad(other, *own);
+                              });
+      if (!still_ties) tie->erase(cause.fault);
+      if (still_ties || !own) level(*tie, own ? 0 : std::exchange(shares_[cause.fault], 0));
       if (tie->size() == 1) ties_.erase(tie);
       continue;
     }
     if (shares_.contains(cause.fault) || total() < kRounding) continue;
     const std::optional<double> own = alone(cause.fault);
     if (own.value_or(0) < kRounding) continue;
-    const auto other = std::ranges::find_if(shares_, [&](const auto& entry) {
-      return std::abs(alone(entry.first).value_or(0) - *own) < kTie * *own;
-    });
+    const auto other = std::ranges::find_if(
+        shares_, [&](const auto& entry) { return is_as_bad(entry.first, *own); });
     if (other == shares_.end()) continue;
     const auto known = tie_of(other->first);
-    std::set<FaultId>& tie = known != ties_.end() ? *known : ties_.emplace_back(std::set{other->first});
+    std::set<FaultId>& tie =
+        known != ties_.end() ? *known : ties_.emplace_back(std::set{other->first});
     tie.insert(cause.fault);
     level(tie, 0);
   }

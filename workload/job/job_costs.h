@@ -18,7 +18,8 @@ class JobCosts {
   void set_shortfall(Instant now, double shortfall, const CauseSet& causes);
   // Causes that would each cost as much alone share what they cost together. `alone` gives that for
   // a fault, or nothing once it is mended.
-  void share_ties(const CauseSet& causes, const std::function<std::optional<double>(FaultId)>& alone);
+  void share_ties(const CauseSet& causes,
+                  const std::function<std::optional<double>(FaultId)>& alone);
   // From now on it does no work at all, for these causes. With none, it works.
   void set_stopped_by(Instant now, const CauseSet& causes);
   // These are over, so any shortfall that is left is the others'.

@@ -52,10 +52,14 @@ JobEngine::Restart JobEngine::restart(const Change& change, double step_work, Se
   restart.rolls_back = restart.loads_checkpoint && phase_ != Phase::kStopped;
   restart.fetches = !restart.loads_checkpoint && (config_.is_training || !restart.is_warm);
   // The tokens of inference have gone out as they came.
-  restart.lost_work = !config_.is_training ? 0 : restart.rolls_back || (restart.loads_checkpoint && loses_copies) ? kept_ - in_memory_.value_or(stored_) : step_work;
+  restart.lost_work = !config_.is_training ? 0
+                      : restart.rolls_back || (restart.loads_checkpoint && loses_copies)
+                          ? kept_ - in_memory_.value_or(stored_)
+                          : step_work;
   const Duration load = in_memory_ ? *config_.memory_load_time : config_.checkpoint_load_time;
-  restart.wait = restart.is_warm ? config_.failover_time
-                                 : config_.restart_time + (restart.loads_checkpoint ? load : Duration{});
+  restart.wait = restart.is_warm
+                     ? config_.failover_time
+                     : config_.restart_time + (restart.loads_checkpoint ? load : Duration{});
   if (restart.loads_checkpoint && !in_memory_) write_.reset();
   kept_ -= restart.lost_work;
   loads_checkpoint_ = restart.loads_checkpoint;

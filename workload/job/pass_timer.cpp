@@ -25,8 +25,8 @@ void PassTimer::retime(const CollectiveTimer& links) {
     for (const Stage& stage : program) {
       double longest = 0;
       for (const Chain& chain : stage)
-        longest = std::max(longest, static_cast<double>(chain.repeats) *
-                                        links.seconds_after(chain));
+        longest =
+            std::max(longest, static_cast<double>(chain.repeats) * links.seconds_after(chain));
       sum += longest;
     }
   }

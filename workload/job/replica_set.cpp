@@ -171,7 +171,7 @@ JobEngine::Restart ReplicaSet::give_up(const Reconfigure& change, bool has_donor
        .has_donors = has_donors,
        .has_standby = change.is_warm &&
                       std::ranges::all_of(next, [&](int gpu) { return job_.has_state[gpu]; }),
- .has_copies = keeps_copies(dead, config_.gpus_in_reach())},
+       .has_copies = keeps_copies(dead, config_.gpus_in_reach())},
       done * step_sequences(), now());
   const Duration lost = from_seconds(restart.lost_work / healthy_sequences_per_s_);
   totals_.lost_work += lost;
@@ -256,7 +256,7 @@ void ReplicaSet::update_costs(const CauseSet& causes_of_change) {
   const double speed = phase == Phase::kStopped ? 0 : step_sequences() / step_seconds_->second;
   const Instant time = job_.scheduler.now();
   costs_.set_shortfall(time, 1 - speed / healthy_sequences_per_s_, causes_of_change);
-  if (speed > 0) {
+  if (phase != Phase::kStopped) {
     std::optional<double> whole;
     costs_.share_ties(causes_of_change, [&](FaultId fault) -> std::optional<double> {
       const std::optional<double> seconds = job_.host.seconds_alone(step_, fault);

@@ -5,7 +5,7 @@
 namespace faultline::workload {
 
 NetworkTime ScaleOut::time(Operation operation, double bytes, int gpus, int together,
-                         int copies) const {
+                           int copies) const {
   if (gpus <= together) return {};
   const double domains = std::ceil(1.0 * gpus / together);
   if (operation == Operation::kAllToAll) {
@@ -15,7 +15,8 @@ NetworkTime ScaleOut::time(Operation operation, double bytes, int gpus, int toge
   // The bandwidth of a ring, and the latency of a tree.
   const double phases = operation == Operation::kAllReduce ? 2 : 1;
   const double sending = bytes * (domains - 1) / gpus / bytes_per_s;
-  return {phases * (sending + std::ceil(std::log2(domains)) * to_seconds(latency)), phases * sending};
+  return {phases * (sending + std::ceil(std::log2(domains)) * to_seconds(latency)),
+          phases * sending};
 }
 
 }  // namespace faultline::workload

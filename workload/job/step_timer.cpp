@@ -26,7 +26,9 @@ StepTimer::Cost StepTimer::cost_of(const Stage& stage) const {
     const auto repeats = static_cast<double>(chain.repeats);
     cost = {std::max(cost.on_the_fabric, repeats * model_.tuner().seconds(chain.collective)),
             std::max(cost.outside, repeats * to_seconds(chain.outside)), chain.exposed,
-            std::ranges::max(cost.network, {repeats * chain.network.seconds, repeats * chain.network.sending}, {}, &NetworkTime::seconds)};
+            std::ranges::max(cost.network,
+                             {repeats * chain.network.seconds, repeats * chain.network.sending}, {},
+                             &NetworkTime::seconds)};
   }
   return cost;
 }
@@ -59,7 +61,8 @@ const StepTimer::Cost& StepTimer::gradient_cost(const ReplicaShape& least, int r
   if (!is_new || (of_experts && config_.ep == 1)) return entry->second;
   const GpuShare gpu(config_, {least.degree, 1, 1, least.expert_replicas});
   const double dense = gpu.dense_in_a_stage() + (config_.ep == 1 ? gpu.experts_in_a_stage() : 0);
-  const Exchange exchange = gradient_exchange(config_, of_experts ? gpu.experts_in_a_stage() : dense);
+  const Exchange exchange =
+      gradient_exchange(config_, of_experts ? gpu.experts_in_a_stage() : dense);
   const int stride = of_experts ? config_.ep : 1;
   const int members = (replicas + stride - 1) / stride * config_.cp;
   // The first and the last stage stand for all. The first domain of each may be only partly its
@@ -72,8 +75,7 @@ const StepTimer::Cost& StepTimer::gradient_cost(const ReplicaShape& least, int r
       gpus.push_back(config_.first_gpu(at / config_.cp * stride, first + at % config_.cp));
       if (gpus.back() / config_.domain_gpus > domain + 1) break;
     }
-    stage.push_back(
-        model_.chains().among(exchange, gpus, members));
+    stage.push_back(model_.chains().among(exchange, gpus, members));
   }
   return entry->second = cost_of(stage);
 }
@@ -135,7 +137,8 @@ StepTimer::Step StepTimer::step(std::span<const Replicas> replicas, Slowdown slo
   const double window = slowest->windows[Purpose::kGradients];
   const double share =
       experts.seconds({}) > 0 ? experts.seconds({}) / (dense.seconds({}) + experts.seconds({})) : 0;
-  step.seconds += dense.exposed((1 - share) * window, slowdown) + experts.exposed(share * window, slowdown);
+  step.seconds +=
+      dense.exposed((1 - share) * window, slowdown) + experts.exposed(share * window, slowdown);
   for (const bool is_back : {false, true})
     step.seconds += handover_cost(replicas.back().shape.degree, least_degree, is_back)
                         .exposed(slowest->windows[Purpose::kResharding] / 2, slowdown);
