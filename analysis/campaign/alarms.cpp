@@ -117,7 +117,10 @@ Seconds Alarms::draw(std::size_t index, const Drift& drift, bool of_trunk, Rando
     if (sample_after(from) > to) continue;
     const double growth = std::exp(rate);
     const Seconds at = draw(index, odds(index, grade, of_trunk, growth), from, random);
-    if (at - (rule.samples - 1) * interval <= to) return at;
+    const Seconds run = (rule.samples - 1) * interval;
+    // The samples of a trend have been rising all along.
+    if (at - run <= to)
+      return rule.within ? std::max(at - run, sample_after(drift.from) + run) : at;
   }
   return Seconds(INFINITY);
 }

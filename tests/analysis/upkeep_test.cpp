@@ -136,22 +136,25 @@ const std::string kAgeing =
 
 // The run has the real monitor read the counters that its ports draw.
 TEST(Alarms, ComeWhenTheMonitorOfARunRaisesThem) {
-  for (const char* rule :
-       {"counter: raw_ber, above: 1e-5", "counter: raw_ber, above: 1e-5, samples: 4",
-        "counter: raw_ber, above: 2e-4, within: 10min",
-        "counter: fec_errors, from_bin: 8, above: 100", "counter: effective_errors, above: 50"}) {
-    const std::string yaml =
-        kAgeing + fmt::format("monitor: {{interval: 30s, rules: [{{{}}}]}}\n", rule);
-    const runner::RunResult run = run_yaml(
-        yaml +
-        "faults: [{kind: ber, target: gpu2.link3, direction: both, ber: 1e-7, ramp_to: 1e-3}]");
-    const campaign::Config config = campaign_config(yaml + "campaign: {gpus: 8}");
-    campaign::QualityTable table(config.stack);
-    campaign::Alarms alarms(*config.monitor, table, 1e6);
-    RandomStream random(1, "alarms");
-    ASSERT_FALSE(run.alerts.empty()) << rule;
-    EXPECT_NEAR(alarms.draw(0, {Seconds(0), Seconds(3600), 0, 200}, false, random).count(),
-                to_seconds(run.alerts.front().at - kStart), 31)
+  const std::string yaml =
+      "preset: nvlink5\ntopology: {kind: switched, gpus: 2}\nphy: {channel: {ber: 1e-7}}\n"
+      "workload: {kind: training, model: llama-3.1-8b}\nmonitor:\n  interval: 30s\n  rules:\n"
+      "  - {counter: raw_ber, above: 1e-5}\n"
+      "  - {counter: raw_ber, above: 1e-5, samples: 4}\n"
+      "  - {counter: raw_ber, above: 2e-4, within: 10min}\n"
+      "  - {counter: fec_errors, from_bin: 8, above: 100}\n"
+      "  - {counter: effective_errors, above: 50}\n";
+  const runner::RunResult run =
+      run_yaml(yaml + "faults: [{kind: ber, direction: both, ber: 1e-7, ramp_to: 1e-3}]");
+  const campaign::Config config = campaign_config(yaml + "campaign: {gpus: 2}");
+  campaign::QualityTable table(config.stack);
+  campaign::Alarms alarms(*config.monitor, table, 1e6);
+  RandomStream random(1, "alarms");
+  for (std::size_t rule = 0; rule < config.monitor->rules.size(); ++rule) {
+    const auto first = std::ranges::find(run.alerts, rule, &nvswitch::HealthAlert::rule);
+    ASSERT_NE(first, run.alerts.end()) << rule;
+    EXPECT_NEAR(alarms.draw(rule, {Seconds(0), Seconds(3600), 0, 200}, false, random).count(),
+                to_seconds(first->at - kStart), 31)
         << rule;
   }
 }

@@ -23,7 +23,7 @@ TEST(TwoLevels, UniformTrafficGetsWhatTheTrunksCarry) {
     for (const std::string fidelity : {"flit", "flow"}) {
       const runner::RunResult result =
           run_yaml(kTwoRacks,
-                   {"duration=400us", "fidelity=" + fidelity,
+                   {"duration=800us", "fidelity=" + fidelity,
                     fmt::format("topology.racks={}", racks), fmt::format("topology.gpus={}", gpus),
                     fmt::format("topology.oversubscription={}", ratio)});
       EXPECT_NEAR(result.totals.utilization / expected, 1, 0.02)
@@ -40,7 +40,7 @@ TEST(TwoLevels, KeepTheShareOfTheirTrunksThatLives) {
     for (const std::string fidelity : {"flit", "flow"}) {
       const runner::RunResult result =
           run_yaml(kTwoRacks + "faults: [" + faults + "]",
-                   {"duration=1500us", "fidelity=" + fidelity, "topology.gpus=16",
+                   {"duration=3ms", "fidelity=" + fidelity, "topology.gpus=16",
                     "topology.oversubscription=4", "topology.spines=2"});
       EXPECT_NEAR(result.totals.utilization / (15.0 / 32 * (kTrunks - dead) / kTrunks), 1, 0.02)
           << dead << " at " << fidelity;
