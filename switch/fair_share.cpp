@@ -137,6 +137,15 @@ class Filling {
     }
   }
 
+  // From that node's own on.
+  int queues_before_a_full_link(int node, int to) const {
+    constexpr int kMostCounted = 8;
+    int fewest = kMostCounted;
+    for (const Hop& hop : routes_.hops(node, to))
+      fewest = std::min<int>(fewest, is_blocked_[hop.via.index()]);
+    return std::max(fewest, 1);
+  }
+
   // An input's buffer serves all outputs, so flits that cannot go on hold up all behind them.
   bool is_stuck(int node, const Stream& stream) {
     return ask(node, stream, [&](std::span<const Hop> hops, int to) {
@@ -144,7 +153,7 @@ class Filling {
       for (const Hop& hop : hops) {
         char& is_blocked = is_blocked_[hop.via.index()];
         if (is_blocked == 0 && hop.peer != to && is_stuck(hop.peer, stream)) {
-          is_blocked = 1;
+          is_blocked = static_cast<char>(1 + queues_before_a_full_link(hop.peer, stream.to));
           has_blocked_more_ = true;
         }
         has_a_way = has_a_way || is_blocked == 0;
@@ -172,7 +181,7 @@ class Filling {
       const std::size_t way = hop.via.index();
       all += hop.weight;
       if (is_blocked_[way] != 0 && loads_[way] < given_.capacities[way] * (1 - kMostSlack))
-        least = std::min(least, hop.weight);
+        least = std::min(least, hop.weight / std::max(is_blocked_[way] - 1, 1));
     }
     if (std::isinf(least)) return;
     double& limit = limits_[stream.owner];
@@ -187,7 +196,7 @@ class Filling {
   std::vector<double> rises_;  // 1 or 0.
   std::vector<double> limits_;
   std::vector<double> loads_;
-  std::vector<char> is_blocked_;
+  std::vector<char> is_blocked_;  // 1 if it is full, and one more for each queue up to one that is.
   bool has_blocked_more_ = false;
   std::vector<Verdict> verdicts_;
   std::size_t run_ = 0;

@@ -18,6 +18,8 @@ class CollectiveRun {
   virtual bool take(int gpu, nvswitch::LinkEnd port, float dither, Packet& packet) = 0;
   // Returns whether it was news.
   virtual bool deliver(int gpu, const Packet& packet) = 0;
+  // Before a take() or a deliver().
+  void set_time(Instant now) { now_ = now; }
   virtual void routes_changed() {}
 
   // Whether its packets go through the end-to-end transport. If not, it sends again by itself.
@@ -29,6 +31,7 @@ class CollectiveRun {
   double progress() const { return static_cast<double>(arrived_) / static_cast<double>(expected_); }
 
  protected:
+  Instant now_ = kStart;
   std::uint64_t expected_ = 0;
   std::uint64_t arrived_ = 0;
 };

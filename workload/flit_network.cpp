@@ -34,10 +34,11 @@ std::vector<bool> FlitNetwork::gpus_without_a_program() const {
   return is_free;
 }
 
-bool FlitNetwork::take(int gpu, nvswitch::LinkEnd port, ChannelMask open, Instant /*now*/,
+bool FlitNetwork::take(int gpu, nvswitch::LinkEnd port, ChannelMask open, Instant now,
                        Packet& packet) {
   FlitProgram::Runner* runner = shared_.runner_of[gpu];
   if (runner == nullptr || (open & 1) == 0) return false;
+  runner->run->set_time(now);
   Dither& dither = dithers_[port.index()];
   return dither.next_for_load() < runner->efficiency &&
          runner->run->take(gpu, port, dither.next_for_route(), packet);
@@ -51,6 +52,7 @@ void FlitNetwork::deliver(int gpu, const Packet& packet) {
   FlitProgram::Runner* runner = shared_.runner_of[gpu];
   const bool is_unicast = packet.id.flow.source < nvswitch::kReduceAddress &&
                           packet.id.flow.destination < nvswitch::kReduceAddress;
+  if (runner != nullptr) runner->run->set_time(shared_.scheduler.now());
   if (runner == nullptr || runner->run->is_unicast() != is_unicast ||
       !runner->run->deliver(gpu, packet))
     return;

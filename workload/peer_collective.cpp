@@ -2,6 +2,7 @@
 // as the one that it depends on has arrived.
 
 #include <algorithm>
+#include <utility>
 
 #include "switch/port_quotas.h"
 #include "workload/collective_run.h"
@@ -17,7 +18,8 @@ class PeerRun final : public CollectiveRun {
         data_(collective, rates.data_bytes),
         ranks_(static_cast<int>(collective.gpus.size())),
         cells_(collective.chunk_flits(rates.payload_bytes)),
-        lead_(routes.topology().has_spines() && collective.algorithm == Algorithm::kDirect &&
+        has_spines_(routes.topology().has_spines()),
+        lead_(has_spines_ && collective.algorithm == Algorithm::kDirect &&
                       collective.operation != Operation::kTransfers
                   ? std::max<std::uint64_t>(rates.window_flits / (ranks_ - 1), 1)
                   : UINT64_MAX),
@@ -70,6 +72,7 @@ class PeerRun final : public CollectiveRun {
     Member& member = members_[rank];
     const std::uint64_t index = member.received[from]++;
     ++arrived_;
+    if (std::exchange(member.heard_at, now_) != now_) member.least_before = member.least_received;
     if (collective_.algorithm == Algorithm::kRing) {
       member.least_received = member.received[from];
     } else if (index == member.least_received && --member.slowest_peers == 0) {
@@ -115,12 +118,17 @@ class PeerRun final : public CollectiveRun {
     std::vector<std::uint64_t> received;  // By rank.
     std::uint64_t least_received = 0;     // From any that it hears from.
     std::ptrdiff_t slowest_peers = 0;     // That have sent it only so much.
-    std::vector<Payload> buffer;          // By chunk and cell.
+    Instant heard_at = kNever;
+    std::uint64_t least_before = 0;  // Before that moment.
+    std::vector<Payload> buffer;     // By chunk and cell.
   };
 
   std::uint64_t ready(const Member& member) const {
     if (collective_.operation == Operation::kTransfers) return UINT64_MAX;
-    return member.least_received + std::min(cells_, lead_);
+    // Otherwise the port that brought a flit would always send what that releases, and crowd its
+    // trunks.
+    const bool waits_a_frame = has_spines_ && member.heard_at == now_;
+    return (waits_a_frame ? member.least_before : member.least_received) + std::min(cells_, lead_);
   }
 
   bool is_reducing(std::uint64_t index) const {
@@ -149,6 +157,7 @@ class PeerRun final : public CollectiveRun {
   CellData data_;
   int ranks_;
   std::uint64_t cells_;
+  bool has_spines_;
   // Between racks a direct exchange keeps within this of its slowest peer. Otherwise GPUs with free
   // paths crowd the others out, which then end alone with links to spare.
   std::uint64_t lead_;

@@ -80,7 +80,9 @@ class SettingDraws {
     if (!dice_.chance(0.25)) return;
     set("trunk.fec",
         fmt::format("{{n: 544, k: 514, symbol_bits: 10, interleave: {}}}", dice_.pick({1, 4})));
-    sometimes(0.3, "trunk.inner", "{code: hamming_128_120, decoding: hard}");
+    if (!dice_.chance(0.3)) return;
+    has_inner_code_ = true;
+    set("trunk.inner", "{code: hamming_128_120, decoding: hard}");
   }
 
   void switches() {

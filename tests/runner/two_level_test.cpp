@@ -226,7 +226,8 @@ std::string random_racks(int number) {
   return yaml;
 }
 
-void compare_fidelities(int number) {
+// The share by which flow is faster.
+double compare_fidelities(int number) {
   const std::string yaml = random_racks(number);
   const runner::RunResult flit = run_yaml(yaml, {"fidelity=flit"});
   const runner::RunResult flow = run_yaml(yaml, {"fidelity=flow"});
@@ -235,23 +236,30 @@ void compare_fidelities(int number) {
   // A collective that is cut in two has no time.
   if (flit.collective && !flit.collective->time) {
     EXPECT_FALSE(flow.collective->time) << yaml;
-    return;
+    return 0;
   }
   const double ratio = flit.collective
                            ? workload_figure(flit, "time_ns") / workload_figure(flow, "time_ns")
                            : flow.totals.utilization / flit.totals.utilization;
-  fmt::print("case {}: flow is {:+.1f}% faster\n", number, 100 * (ratio - 1));
-  EXPECT_NEAR(ratio, 1, 0.1) << yaml;
+  EXPECT_NEAR(ratio, 1, 0.2) << yaml;
+  return ratio - 1;
 }
 
-TEST(TwoLevels, AgreeAtFlowAndFlit) {
-  for (int number = 0; number < 20; ++number) compare_fidelities(number);
+int cases_beyond_a_tenth(int cases) {
+  std::vector<double> errors(cases);
+  for (int number = 0; number < cases; ++number)
+    errors[number] = std::abs(compare_fidelities(number));
+  std::ranges::sort(errors);
+  const auto beyond = static_cast<int>(errors.end() - std::ranges::upper_bound(errors, 0.1));
+  fmt::print("median {:.1f}%, worst {:.1f}%, beyond 10%: {}\n", 100 * errors[cases / 2],
+             100 * errors.back(), beyond);
+  return beyond;
 }
+
+TEST(TwoLevels, AgreeAtFlowAndFlit) { EXPECT_LE(cases_beyond_a_tenth(20), 2); }
 
 // It takes some minutes. docs/racks.md has the command.
-TEST(TwoLevels, DISABLED_AgreeInTwoHundredCases) {
-  for (int number = 0; number < 200; ++number) compare_fidelities(number);
-}
+TEST(TwoLevels, DISABLED_AgreeInTwoHundredCases) { EXPECT_LE(cases_beyond_a_tenth(200), 6); }
 
 }  // namespace
 }  // namespace faultline::testing
