@@ -16,6 +16,8 @@ FrameDecoder::FrameDecoder(const phy::PhyConfig& phy, const LinkConfig& link,
       flits_(std::move(flits)),
       fec_(phy.make_codec(link.flit_bytes)),
       has_fec_(phy.fec.has_value()),
+      spares_the_decoder_(fidelity == Fidelity::kFlow && has_fec_ &&
+                          fec_->miscorrected_share() < 1e-15),
       discard_uncorrectable_(link.discard_uncorrectable),
       shows_damaged_flits_(link.shows_damaged_flits),
       pattern_(format_.symbols()),
@@ -179,8 +181,14 @@ void FrameDecoder::decode_pattern(const Frame& frame) {
     if (!any_failed || !beyond_correction(symbol / format_.codeword_symbols)) pattern_[symbol] = 0;
   }
   if (!any_failed) return;
+  const bool is_all_random = has_tosses_ && spares_the_decoder_ &&
+                             std::ranges::all_of(damage_.codewords, [&](const CodewordDamage& one) {
+                               return one.bad_symbols > format_.codeword_symbols / 4;
+                             });
+  for (const CodewordDamage& damage : damage_.codewords)
+    verdicts_[damage.index].uncorrectable = is_all_random;
   // Those in a row go together, which is faster.
-  for (int first = 0, end = 0; first < format_.codewords; first = end + 1) {
+  for (int first = 0, end = 0; first < format_.codewords && !is_all_random; first = end + 1) {
     for (end = first; end < format_.codewords && beyond_correction(end);) ++end;
     const auto count = static_cast<std::size_t>(end - first);
     if (count == 0) continue;

@@ -59,6 +59,8 @@ class FrameDecoder {
   std::unique_ptr<phy::Fec> fec_;
   std::optional<phy::InnerStage> inner_;
   bool has_fec_;
+  // At flow fidelity, a code that all but never miscorrects is not asked about random bits.
+  bool spares_the_decoder_;
   bool discard_uncorrectable_;
   bool shows_damaged_flits_;
   std::uint64_t crc_errors_ = 0;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <ranges>
 #include <unordered_map>
 
 #include "analysis/campaign/crew.h"
@@ -237,9 +238,16 @@ class Life {
                 : mended > now_           ? mended
                                           : replace(link, cause);
     history_.outages.push_back(outage);
-    LongDuration& drained_until = link_state(link).drained_until;
-    drained_until = std::max(drained_until, outage.to);
+    PartState& state = link_state(link);
+    state.drained_until = std::max(state.drained_until, outage.to);
+    // Its noise then never meets traffic again.
+    if (state.ageing && outage.manner == Manner::kDrained && outage.to == state.replaced_at)
+      end_noise(*state.ageing);
     return true;
+  }
+
+  void end_noise(std::size_t noise) {
+    history_.noises[noise].ends = std::min(history_.noises[noise].ends, now_);
   }
 
   // Gives the time at which the new one is in.
@@ -254,7 +262,7 @@ class Life {
   // A link that was replaced for its age comes back as it was, like one that was repaired.
   void put_in_new(int link, int cause) {
     if (const auto noise = std::exchange(link_state(link).ageing, std::nullopt)) {
-      history_.noises[*noise].ends = now_;
+      end_noise(*noise);
       count(history_.upkeep.failures_avoided);
     }
     Grade& grade = history_.grades[link];
@@ -293,6 +301,8 @@ std::vector<Outage> outages_from_noise(const Config& config, const Stack& stack,
                                        const History& history, QualityTable& table) {
   // A smaller loss of a link's rate is not followed.
   constexpr double kLeastLoss = 1e-3;
+  // Grades whose losses are within this factor are taken together, at the one in their middle.
+  constexpr double kLikeLosses = 2;
   std::vector<Outage> outages;
   for (const auto& [link, cause, drift, ends] : history.noises) {
     const bool is_trunk = config.is_trunk(link);
@@ -302,21 +312,32 @@ std::vector<Outage> outages_from_noise(const Config& config, const Stack& stack,
       const double part = steps > 0 ? std::clamp(step / steps, 0.0, 1.0) : step > 0 ? 1 : 0;
       return std::chrono::round<LongDuration>(drift.from + part * (drift.to - drift.from));
     };
-    int step = steps + 1;
-    while (step > 0 &&
-           share_over_time(table.of(static_cast<Grade>(drift.first + step - 1), is_trunk), stack) <
-               usual * (1 - kLeastLoss))
-      --step;
-    for (bool is_dead = false; step <= steps && !is_dead; ++step) {
-      const auto grade = static_cast<Grade>(drift.first + step);
+    const auto loss_at = [&, first = drift.first](int step) {
+      return 1 -
+             share_over_time(table.of(static_cast<Grade>(first + step), is_trunk), stack) / usual;
+    };
+    const auto all = std::views::iota(0, steps + 1);
+    const auto next_above = [&](double loss) {
+      return static_cast<int>(
+          std::ranges::partition_point(all, [&](int step) { return loss_at(step) <= loss; }) -
+          all.begin());
+    };
+    bool is_dead = false;
+    for (int step = next_above(kLeastLoss), end = 0; step <= steps && !is_dead; step = end) {
+      // Once little is left, it is what is left that must stay alike.
+      const double loss = loss_at(step);
+      end = std::max(next_above(std::min(loss * kLikeLosses, 1 - (1 - loss) / kLikeLosses)),
+                     step + 1);
+      const auto grade = static_cast<Grade>(drift.first + (step + end - 1) / 2);
       const LinkQuality& quality = table.of(grade, is_trunk);
-      Outage outage{time_at(step - 0.5), std::min(time_at(step + 0.5), ends),
+      Outage outage{time_at(step - 0.5), std::min(time_at(end - 0.5), ends),
                     {Part::kLink, link}, cause,
                     Manner::kNoisy,      grade};
       is_dead = (quality.fails_training || !stack.retrains) &&
                 quality.retrainings_per_s * Seconds(outage.to - outage.from).count() > 1;
       // A moment longer, so that it does not come back before the death that was drawn for it.
       if (is_dead) outage = {outage.from, ends + LongDuration{1}, outage.part, cause};
+      if (outage.from >= ends) break;
       if (outage.to > std::max(outage.from, LongDuration{})) outages.push_back(outage);
     }
   }
