@@ -105,6 +105,11 @@ bool Cluster::is_usable(int domain, int gpu) const {
 Cluster::Effect Cluster::set_broken(const Outage& outage, bool is_broken) {
   const int number = config_.domain_of(outage.part);
   Domain& domain = domains_[number];
+  if (outage.manner == Manner::kNoisy) {
+    record(outage, is_broken);
+    update_slowdown(number);
+    return {};
+  }
   count_blame(number, -1);
   record(outage, is_broken);
   Effect effect{.was_in_use = domain.is_in_use};
@@ -240,7 +245,7 @@ void Cluster::update_slowdown(int number) {
       std::ranges::count(domain.outages, Manner::kNoisy, &Outage::manner) == 0)
     return;
   DomainPace::Groups groups;
-  for (int gpu = 0, last = kIdle; gpu < size_; ++gpu) {
+  for (int gpu = 0, last = kIdle; gpu < size_ && !domain.damage.is_none(); ++gpu) {
     const int group = gpus_[number * size_ + gpu].group;
     if (group == kIdle || !domain.health->is_reachable[gpu]) continue;
     if (std::exchange(last, group) != group) groups.emplace_back();
@@ -286,6 +291,10 @@ double Cluster::gpus_lost_to(const Outage& outage) const {
 
 void Cluster::add_blame_for_slowdown(int number, double weight, std::vector<double>& blame) const {
   const Domain& domain = domains_[number];
+  if (domain.outages.size() == 1) {
+    blame[domain.outages.front().cause] += weight;
+    return;
+  }
   std::vector<double> own(blame.size());
   for (const Outage& noise : domain.slowest_links) ++own[noise.cause];
   for (const Outage& outage : domain.outages)

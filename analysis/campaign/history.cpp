@@ -301,7 +301,9 @@ std::vector<Outage> outages_from_noise(const Config& config, const Stack& stack,
                                        const History& history, QualityTable& table) {
   // A smaller loss of a link's rate is not followed.
   constexpr double kLeastLoss = 1e-3;
-  // Grades whose losses are within this factor are taken together, at the one in their middle.
+  // While the loss is small, grades within a factor of each other's count as the one in their
+  // middle.
+  constexpr double kSmallLoss = 0.1;
   constexpr double kLikeLosses = 2;
   std::vector<Outage> outages;
   for (const auto& [link, cause, drift, ends] : history.noises) {
@@ -324,10 +326,8 @@ std::vector<Outage> outages_from_noise(const Config& config, const Stack& stack,
     };
     bool is_dead = false;
     for (int step = next_above(kLeastLoss), end = 0; step <= steps && !is_dead; step = end) {
-      // Once little is left, it is what is left that must stay alike.
-      const double loss = loss_at(step);
-      end = std::max(next_above(std::min(loss * kLikeLosses, 1 - (1 - loss) / kLikeLosses)),
-                     step + 1);
+      end = std::max(next_above(std::min(loss_at(step) * kLikeLosses, kSmallLoss)), step + 1);
+      end -= (end - step + 1) % 2;  // So that it has a middle.
       const auto grade = static_cast<Grade>(drift.first + (step + end - 1) / 2);
       const LinkQuality& quality = table.of(grade, is_trunk);
       Outage outage{time_at(step - 0.5), std::min(time_at(end - 0.5), ends),

@@ -1,6 +1,6 @@
 # The same GPUs, about 100,000 of them, in domains of 8, 72 and 576. A larger domain keeps more of
 # the experts' traffic off the network, and gives more GPUs to one failure of its fabric. The rates
-# of all but the GPUs are assumed.
+# of all but the GPUs are assumed. Compare the MFU, since goodput is against each one's own best.
 #
 #   faultline campaign scenarios/studies/domain_size.yaml
 version: 1
