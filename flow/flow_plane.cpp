@@ -47,6 +47,10 @@ class FlowPlane final : public models::DataPlane {
     setup_.speed_changed(CauseSet(cause));
   }
 
+  bool is_empty(int node) override {
+    return std::ranges::none_of(setup_.routes.topology().ports(node),
+                                [&](nvswitch::LinkEnd port) { return workload_->uses(port); });
+  }
   void switch_started(int node) override {
     for (const nvswitch::LinkEnd port : setup_.routes.topology().ports(node))
       suspects_.add_link(port.link);

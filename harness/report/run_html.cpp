@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <ranges>
+
 #include "harness/html/html_report.h"
 #include "harness/report/run_report.h"
 
@@ -28,6 +31,9 @@ Json page_of(const RunReport& report) {
   json["code"] = scenario.phy.fec ? scenario.phy.fec->code->name() : "";
   json["gpus"] = scenario.topology.gpus();
   json["switches"] = scenario.topology.nodes() - scenario.topology.gpus();
+  json["spines"] =
+      std::ranges::count_if(std::views::iota(0, scenario.topology.nodes()),
+                            [&](int node) { return scenario.topology.is_spine(node); });
   for (int link = 0; link < scenario.topology.links(); ++link) {
     json["links"].push_back(
         {scenario.topology.port_name({link, 0}), scenario.topology.port_name({link, 1})});

@@ -48,13 +48,22 @@ std::string describe_codes(const phy::PhyConfig& phy) {
   return phy.bit_mux > 1 ? fmt::format("{}, {}:1 bit mux", text, phy.bit_mux) : text;
 }
 
+std::string describe_trunks(const runner::Scenario& scenario) {
+  if (!scenario.trunk) return "";
+  const nvswitch::Enclosures& parts = scenario.topology.enclosures();
+  const phy::PhyConfig& phy = scenario.trunk->phy;
+  return fmt::format("{} racks; {} trunks of {}, each {} x {}, {}\n", parts.racks.size(),
+                     parts.trunks.size(), counted(parts.trunks.front().size(), "link"), phy.lanes,
+                     exact_text(phy.lane_rate), describe_codes(phy));
+}
+
 std::string describe_setup(const RunReport& report) {
   const runner::Scenario& scenario = report.input.scenario;
   const link::FrameFormat format(scenario.phy, scenario.link.flit_bytes);
   const Node& link_keys = *report.input.keys.find("link");
   return fmt::format(
-      "{} x {}, {}, {}{}-byte flits, {}, ARQ {}; {} at {} fidelity, seed {}\n", scenario.phy.lanes,
-      exact_text(scenario.phy.lane_rate), describe_codes(scenario.phy),
+      "{} x {}, {}, {}{}-byte flits, {}, ARQ {}; {} at {} fidelity, seed {}\n{}",
+      scenario.phy.lanes, exact_text(scenario.phy.lane_rate), describe_codes(scenario.phy),
       scenario.link.protocol != nullptr
           ? fmt::format("modelled on {}, ", scenario.link.protocol->title)
           : "",
@@ -64,7 +73,7 @@ std::string describe_setup(const RunReport& report) {
       scenario.link.crc.width > 0 ? fmt::format("{}-bit CRC", scenario.link.crc.width) : "no CRC",
       link_keys.find("arq")->find("mode")->text,
       describe(scenario.collective ? report.result.simulated : scenario.duration),
-      report.input.keys.find("fidelity")->text, scenario.seed);
+      report.input.keys.find("fidelity")->text, scenario.seed, describe_trunks(scenario));
 }
 
 std::string fault_table(const runner::RunResult& result) {

@@ -5,7 +5,7 @@ const eventsByLayer = {
   fec: ['corrected', 'uncorrectable', 'miscorrected', 'overshadowed'],
   arq: ['discarded', 'nak', 'timeout', 'replay', 'redelivered', 'ack_restored', 'credit_restored', 'retry_limit'],
   link: ['bad_block_limit', 'credit_timeout', 'retraining', 'training_failed', 'link_down', 'link_up'],
-  fabric: ['alert', 'contained', 'held_down', 'restored', 'drained', 'rerouted'],
+  fabric: ['alert', 'contained', 'held_down', 'restored', 'drained', 'rerouted', 'pulled', 'nic_stall', 'nic_failover'],
   tp: ['gpu_lost', 'gpu_repaired', 'reconfiguring', 'resumed'],
   checkpoint: ['rolled_back'],
   escaped: ['passed_crc', 'given_up', 'lost', 'duplicated', 'reordered', 'corrupted'],
@@ -119,14 +119,17 @@ function showHistograms({ports}, grid) {
     type: 'bar', labels, datasets: shown.map(bars), x: axis('bad symbols in a codeword', {type: 'category', grid: {display: false}}), y: decadeAxis('codewords', {min: -0.5})});
 }
 
-function showTopology({ports, links, gpus, switches, scenario}, grid) {
+function showTopology({ports, links, gpus, switches, spines, scenario}, grid) {
   const placeOf = (name) => {
     const index = Number(name.match(/\d+/)[0]);
     if (switches === 0) return {x: 0.5 - 0.47 * Math.cos(2 * Math.PI * index / gpus), y: 0.5 + 0.5 * Math.sin(2 * Math.PI * index / gpus)};
-    return name.startsWith('gpu') ? {x: (index + 0.5) / gpus, y: 0} : {x: (index + 0.5) / switches, y: 1};
+    if (name.startsWith('gpu')) return {x: (index + 0.5) / gpus, y: 0};
+    const inRacks = switches - spines;
+    return index < inRacks ? {x: (index + 0.5) / inRacks, y: spines > 0 ? 0.5 : 1} : {x: (index - inRacks + 0.5) / spines, y: 1};
   };
   const portsByName = new Map(ports.map((port) => [port.name, port]));
-  const stateOf = (port) => port.state !== 'up' ? port.state : port.lanes < scenario.phy.lanes ? 'narrowed' : port.retrainings > 0 ? 'up after an outage' : 'up';
+  const lanesOf = (port) => (spines > 0 && port.name.startsWith('switch') ? scenario.trunk : scenario.phy).lanes;
+  const stateOf = (port) => port.state !== 'up' ? port.state : port.lanes < lanesOf(port) ? 'narrowed' : port.retrainings > 0 ? 'up after an outage' : 'up';
   const shades = {down: '#b42318', retraining: '#6b4c9a', narrowed: '#d55e00', 'up after an outage': '#56b4e9', up: links.length > 200 ? '#8a93a022' : '#8a93a088'};
   const wires = Object.entries(shades).map(([state, shade]) => {
     const chosen = links.filter(([from]) => stateOf(portsByName.get(from)) === state);
