@@ -122,7 +122,7 @@ double RateModel::window_in_queues() const {
 }
 
 RateModel::Sharing RateModel::share(std::span<const Collective* const> collectives) const {
-  constexpr double kRoundingRoom = 1 + 1e-6;
+  constexpr double kJustAbove = 1 + 1e-6;
   Sharing sharing;
   for (const Collective* collective : collectives)
     sharing.loads.emplace_back(loads_of(*collective)).add_to(all_loads_);
@@ -131,7 +131,7 @@ RateModel::Sharing RateModel::share(std::span<const Collective* const> collectiv
     const Wire& wire = sharing.wires.emplace_back(wire_of(sharing.loads[at], all_loads_));
     const double at_the_gpus = wire.from_gpus / collectives[at]->overhead.efficiency;
     is_congested = is_congested || (std::isfinite(wire.from_switches) &&
-                                    wire.from_switches > at_the_gpus * kRoundingRoom);
+                                    wire.from_switches > at_the_gpus * kJustAbove);
   }
   // A stage that stands still gains nothing by it.
   const auto stands_still = [](const Wire& wire) { return std::isinf(wire.sending(1)); };

@@ -306,13 +306,15 @@ std::vector<Outage> outages_from_noise(const Config& config, const Stack& stack,
   constexpr double kSmallLoss = 0.1;
   constexpr double kLikeLosses = 2;
   std::vector<Outage> outages;
-  for (const auto& [link, cause, drift, ends] : history.noises) {
+  for (const History::Noise& noise : history.noises) {
+    const auto& [link, cause, drift, ends] = noise;
     const bool is_trunk = config.is_trunk(link);
     const double usual = share_over_time(table.of(history.grades[link], is_trunk), stack);
     const int steps = drift.last - drift.first;
-    const auto time_at = [&, &drift = drift](double step) {
+    const auto time_at = [&](double step) {
       const double part = steps > 0 ? std::clamp(step / steps, 0.0, 1.0) : step > 0 ? 1 : 0;
-      return std::chrono::round<LongDuration>(drift.from + part * (drift.to - drift.from));
+      return std::chrono::round<LongDuration>(noise.drift.from +
+                                              part * (noise.drift.to - noise.drift.from));
     };
     const auto loss_at = [&, first = drift.first](int step) {
       return 1 -

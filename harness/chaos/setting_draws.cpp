@@ -12,7 +12,8 @@ using namespace std::chrono_literals;
 
 class SettingDraws {
  public:
-  SettingDraws(const link::Protocol* protocol, Dice& dice) : protocol_(protocol), dice_(dice) {}
+  SettingDraws(const link::Protocol* protocol, bool has_racks, Dice& dice)
+      : protocol_(protocol), has_racks_(has_racks), dice_(dice) {}
 
   void link(bool is_fabric) {
     const int lanes = dice_.pick({1, 2, 2, 4});
@@ -215,7 +216,9 @@ class SettingDraws {
         "batch: 4}");
     set("workload.tp", dice_.pick({2, 2, 2, 3}));
     set("workload.policy", dice_.pick({"restart", "dp_drop", "ntp", "ntp_power", "failover"}));
-    set("workload.timeout", dice_.time(1us, 10us));
+    // A shorter one would fire while a healthy flit is still on its way between racks.
+    const int patience = has_racks_ ? 8 : 1;
+    set("workload.timeout", dice_.time(patience * 1us, patience * 10us));
     set("workload.restart_time", dice_.time(100ns, 5us));
     set("workload.failover_time", dice_.time(100ns, 5us));
     set("workload.checkpoint",
@@ -226,6 +229,7 @@ class SettingDraws {
   }
 
   const link::Protocol* protocol_;
+  bool has_racks_;
   Dice& dice_;
   bool has_inner_code_ = false;
 };
@@ -242,7 +246,7 @@ std::vector<Override> draw_settings(const std::vector<Varied>& varied, Wiring wi
                                     const link::Protocol* protocol, Dice& dice) {
   const auto varies = [&](Varied part) { return std::ranges::count(varied, part) > 0; };
   const bool is_fabric = wiring != Wiring::kOneLink;
-  SettingDraws draws(protocol, dice);
+  SettingDraws draws(protocol, wiring == Wiring::kTwoLevels, dice);
   if (varies(Varied::kLink)) draws.link(is_fabric);
   if (varies(Varied::kLink) && wiring == Wiring::kTwoLevels) draws.trunk();
   if (varies(Varied::kTopology)) wiring == Wiring::kTwoLevels ? draws.racks() : draws.topology();

@@ -26,8 +26,10 @@ void read_trace(std::string_view bytes) try {
   campaign::Config config{.domain = nvswitch::Topology::switched(8, std::array{2, 2}),
                           .domains = 32};
   read_failure_trace(to_plain_text(bytes, kFile), kFile, config);
-  for (const auto& [from, to, part, cause] : config.trace) {
-    ensure(LongDuration{} <= from && from < to, "an outage starts, and then ends");
+  for (const campaign::Outage& outage : config.trace) {
+    const auto& part = outage.part;
+    ensure(LongDuration{} <= outage.from && outage.from < outage.to,
+           "an outage starts, and then ends");
     ensure(part.number >= 0 && part.number < config.parts(part.kind), "its part exists");
   }
 } catch (const InputError&) {
