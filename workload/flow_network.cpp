@@ -59,9 +59,10 @@ void FlowNetwork::retime() {
   timing_.seconds -= to_seconds(lead_in_);
 }
 
-// What it gained while a link stood still has no ACK, and neither has what waited in the queues.
+// Between racks, what it gained while a link stood still has no ACK, and neither has what waited in
+// the queues.
 void FlowNetwork::resend(const nvswitch::SuspectFlows& /*flows*/) {
-  if (is_running_ && stalls_at_) take_back(queued_);
+  if (is_running_ && stalls_at_ && has_spines_) take_back(queued_);
 }
 
 void FlowNetwork::take_back(double at_least) {

@@ -96,8 +96,11 @@ std::vector<sweep::PointState> ResumeFile::load() const {
 
   // A preset's constants change with the models, and that makes no other scenario.
   const bool is_current = header.value("job_models", 1) == kJobModels;
-  const std::string theirs = SweepPlan::unpack(header.at("sweep"), file).identity(is_current);
-  if (const std::string ours = plan_.identity(is_current); theirs != ours) {
+  // No fault could name a node before presets gave its size, so the size is no difference then.
+  const bool knows_nodes = header.contains("knows_nodes");
+  const std::string theirs =
+      SweepPlan::unpack(header.at("sweep"), file).identity(is_current, knows_nodes);
+  if (const std::string ours = plan_.identity(is_current, knows_nodes); theirs != ours) {
     throw refuse("this resume file is from another scenario: " + first_difference(ours, theirs));
   }
   std::vector<sweep::PointState> states(plan_.points());
@@ -125,8 +128,8 @@ void ResumeFile::save(const sweep::Sweep& sweep) {
   if (path_.empty()) return;
   const Clock::time_point started = Clock::now();
   std::string text =
-      fmt::format("{}\"version\":{},\"job_models\":{},\"sweep\":{}}}\n", kResumeOpening,
-                  kResumeVersion, kJobModels, Json(plan_.pack()).dump());
+      fmt::format("{}\"version\":{},\"job_models\":{},\"knows_nodes\":true,\"sweep\":{}}}\n",
+                  kResumeOpening, kResumeVersion, kJobModels, Json(plan_.pack()).dump());
   for (const sweep::PointState& state : sweep.states()) text += point_line(state);
   text += checksum_line(text);
   write_output(path_, text);

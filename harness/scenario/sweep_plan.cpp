@@ -393,7 +393,7 @@ Node SweepPlan::with_block(Node shown) const {
   return shown;
 }
 
-std::string SweepPlan::identity(bool with_job_models) const {
+std::string SweepPlan::identity(bool with_job_models, bool with_nodes) const {
   std::string text;
   for (const auto& [preset, base] : bases_) {
     SweepPlan one = *this;
@@ -405,6 +405,8 @@ std::string SweepPlan::identity(bool with_job_models) const {
     for (const char* block : {"gpu", "collectives"}) {
       if (!with_job_models) shown.erase(block);
     }
+    if (Node* topology = shown.find("topology"); topology != nullptr && !with_nodes)
+      topology->erase("node_gpus");
     for (const char* gate : {"targets", "require"}) shown.find("sweep")->erase(gate);
     text += to_yaml(shown);
   }

@@ -68,7 +68,7 @@ class SweepPlan {
   // The same with no defaults.
   Node as_written() const;
   // Equal for plans that give the same numbers. The constants of the job models may be left out.
-  std::string identity(bool with_job_models = true) const;
+  std::string identity(bool with_job_models, bool with_nodes = true) const;
 
  private:
   struct Variant {

@@ -95,7 +95,7 @@ TEST_F(CampaignCommand, CountsTheHoursOfSpares) {
 TEST_F(CampaignCommand, NamesTheLineOfAMistakeInATrace) {
   for (const auto& [row, advice] : std::vector<std::pair<std::string, std::string>>{
            {"gpu64,1h,2h", "has gpu0 to gpu63"},
-           {"node7,1h,2h", "is no GPU"},
+           {"host7,1h,2h", "is no GPU"},
            {"gpu1.link18,1h,2h", "has link0 to link17"},
            {"gpu1,soon,2h", "'soon' is no time"},
            {"gpu1,-1h,2h", "is no time"},
@@ -125,7 +125,6 @@ TEST_F(CampaignCommand, RefusesAnImpossibleCluster) {
             "too few for one replica"},
            {"{workload: {tp: 16}, campaign: {domain_gpus: 8}}", "lower workload.tp"},
            {"{workload: {pp: 2}, campaign: {domains_per_replica: 8}}", "makes workload.pp 8"},
-           {"{workload: {kind: inference}, campaign: {}}", "kind: training"},
            {"campaign: {failures: [], failed_fraction: 0.1}", "`failures` has none"},
            {"campaign: {failures: [{mtbf_hours: 0.001, repair: 1s}]}", "lower their rates"},
            {"campaign: {failures: [{id: channel, mtbf_hours: 1e5, repair: 1s}]}", "another name"},

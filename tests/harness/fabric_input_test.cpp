@@ -16,7 +16,7 @@ TEST(BadInput, ImpossibleTopologies) {
       {"preset: hgx-h100\ntopology: {links_per_switch: 5}", "2:", "it has only 18 ports"},
       {"topology: {kind: switched, switches: 3, links_per_switch: [1, 2]}",
        "1:", "has 2 numbers for 3 switches"},
-      {"topology: {kind: links, gpus: 3, links: [{from: gpu0, to: gpu1}, {from: gpu1, to: gpu2}]}",
+      {"topology: {kind: links, gpus: 4, links: [{from: gpu0, to: gpu1}, {from: gpu2, to: gpu3}]}",
        "1:", "gpu2 unreachable from gpu0"},
       {"topology: {kind: links, gpus: 2, links: [{from: gpu0, to: switch0}]}",
        "1:", "and no switch"},
