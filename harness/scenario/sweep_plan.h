@@ -67,8 +67,9 @@ class SweepPlan {
   Node scenario() const;
   // The same with no defaults.
   Node as_written() const;
-  // Equal for plans that give the same numbers. The constants of the job models may be left out.
-  std::string identity(bool with_job_models, bool with_nodes = true) const;
+  // Equal for plans that give the same numbers. The constants of the job models may be left out,
+  // and so may the size of a node.
+  std::string identity(bool with_job_models, bool with_nodes) const;
 
  private:
   struct Variant {
