@@ -1,5 +1,7 @@
 #include "api/adapters.h"
 
+#include "harness/text/wrapping.h"
+
 #include <cstring>
 
 #include "workload/answers.h"
@@ -212,7 +214,7 @@ Result result_of(const harness::RunReport& report) {
   Result result{.passed = run.passed(),
                 .background = fault_of(run.background),
                 .warnings = report.input.warnings,
-                .text = to_text(report),
+                .text = summary_of(report).text(harness::kWidestLine),
                 .json = to_json(report)};
   for (const observe::FaultRecord& fault : run.faults) result.faults.push_back(fault_of(fault));
   for (const runner::TotalField& field : runner::total_fields())

@@ -10,7 +10,8 @@
 #include <vector>
 
 #include "bench/instruction_set.h"
-#include "harness/report/text_table.h"
+#include "harness/text/table.h"
+#include "harness/text/wrapping.h"
 
 namespace {
 
@@ -88,8 +89,8 @@ class ComparingReporter final : public benchmark::ConsoleReporter {
   }
 
   void print_comparisons() const {
-    faultline::harness::TextTable table;
-    table.add_row({"work", "a second", "against", "a second", "ratio", "target"});
+    faultline::harness::Table table(
+        {"work", "a second", "against", "a second", "ratio", "target", ""});
     for (const auto& [ours, peer, target] : kComparisons) {
       if (!rates_.contains(ours) || !rates_.contains(peer)) continue;
       const double ratio = best_rate(ours) / best_rate(peer);
@@ -97,7 +98,7 @@ class ComparingReporter final : public benchmark::ConsoleReporter {
                      fmt::format("{:.4g}", best_rate(peer)), fmt::format("{:.2f}x", ratio),
                      fmt::format("{}x", target), ratio < target ? "SHORT" : ""});
     }
-    fmt::print("\n{}", table.render());
+    fmt::print("\n{}", table.text(faultline::harness::line_width()));
   }
 
   bool failed() const { return failed_; }

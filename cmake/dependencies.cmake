@@ -11,8 +11,8 @@ pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
 
 pkg_check_modules(Re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(Minpack REQUIRED IMPORTED_TARGET cminpack)
-find_file(FAULTLINE_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js
-          DOC "Chart.js 3, which --html needs")
+find_file(FAULTLINE_D3_JS d3.min.js PATHS /usr/share/nodejs/d3/dist NO_DEFAULT_PATH
+          DOC "The bundle of D3 5, which --html needs")
 
 if(FAULTLINE_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)

@@ -11,6 +11,24 @@ install(FILES ${PROJECT_BINARY_DIR}/faultline-config-version.cmake DESTINATION $
 install(DIRECTORY include/faultline TYPE INCLUDE)
 install(DIRECTORY scenarios examples DESTINATION ${CMAKE_INSTALL_DATADIR}/faultline
         USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+
+# The program itself writes its man page and its completion scripts.
+function(faultline_install_printed file destination)
+  set(path ${PROJECT_BINARY_DIR}/printed/${file})
+  list(JOIN ARGN " " arguments)
+  install(CODE "
+    file(MAKE_DIRECTORY [[${PROJECT_BINARY_DIR}/printed]])
+    execute_process(COMMAND [[$<TARGET_FILE:faultline>]] ${arguments} OUTPUT_FILE [[${path}]]
+                    COMMAND_ERROR_IS_FATAL ANY)")
+  install(FILES ${path} DESTINATION ${destination})
+endfunction()
+faultline_install_printed(faultline.1 ${CMAKE_INSTALL_MANDIR}/man1 man)
+faultline_install_printed(faultline ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+                          completion bash)
+faultline_install_printed(_faultline ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions completion zsh)
+faultline_install_printed(faultline.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d
+                          completion fish)
+
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

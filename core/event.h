@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "core/layer.h"
 #include "core/time.h"
 
 namespace faultline {
@@ -75,7 +77,7 @@ std::string_view name(EventKind kind);
 // One phrase for people: "replay from flit 412".
 std::string describe(EventKind kind, std::int64_t number, std::string_view phrase = {});
 
-// Whether a layer of the stack learns of a fault from this event. The others are the observers'.
-bool is_detection(EventKind kind);
+// The layers that learn of a fault from this event. None do from what only observers see.
+std::span<const Layer> layers_told_by(EventKind kind);
 
 }  // namespace faultline

@@ -10,18 +10,28 @@ foreach(name IN LISTS preset_names)
 endforeach()
 file(CONFIGURE OUTPUT presets.inc CONTENT "@preset_entries@" @ONLY)
 
-file(GLOB page_files CONFIGURE_DEPENDS html/page/*)
-if(FAULTLINE_CHART_JS)
-  list(APPEND page_files ${FAULTLINE_CHART_JS})
+# So is the scenario that `faultline init` writes.
+set(starter_file ${PROJECT_SOURCE_DIR}/scenarios/starter.yaml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${starter_file})
+file(READ ${starter_file} starter)
+file(CONFIGURE OUTPUT starter.inc CONTENT "R\"yaml(@starter@)yaml\"" @ONLY)
+
+file(GLOB_RECURSE page_files CONFIGURE_DEPENDS html/page/*)
+set(d3_file "")
+if(EXISTS "${FAULTLINE_D3_JS}")
+  set(d3_file ${FAULTLINE_D3_JS})
+else()
+  message(WARNING "--html will not work: install node-d3, or set FAULTLINE_D3_JS to a d3.min.js")
 endif()
 add_custom_command(OUTPUT page_files.cpp
-  COMMAND ${CMAKE_COMMAND} "-DFILES=${page_files}" -DOUTPUT=page_files.cpp
-          -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-  DEPENDS ${page_files} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  COMMAND ${CMAKE_COMMAND} -DPAGE=${CMAKE_CURRENT_SOURCE_DIR}/html/page -DD3=${d3_file}
+          -DOUTPUT=page_files.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${page_files} ${d3_file} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   VERBATIM)
 
 faultline_library(harness
-  FOLDERS chaos commands design dumps gates html input keys report scenario server traces
+  FOLDERS chaos commands design dumps gates html input keys pictures report scenario server text
+          traces
   PUBLIC faultline_simulation nlohmann_json::nlohmann_json
   PRIVATE yaml-cpp ICU::uc ICU::i18n PkgConfig::Re2 ${CMAKE_DL_LIBS})
 target_sources(faultline_harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)

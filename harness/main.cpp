@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "harness/command_line/command_line.h"
+#include "harness/commands/outputs.h"
 
 int main(int argc, char** argv) {
   using faultline::harness::ExitStatus;
@@ -11,10 +12,10 @@ int main(int argc, char** argv) {
   try {
     return static_cast<int>(faultline::harness::CommandLine().run(argc, argv));
   } catch (const faultline::harness::InputError& error) {
-    fmt::print(stderr, "{}\n", error.what());
+    faultline::harness::report_error(error.what());
     return static_cast<int>(ExitStatus::kBadInput);
   } catch (const std::exception& error) {
-    fmt::print(stderr, "faultline: {}\n", error.what());
+    faultline::harness::report_error(fmt::format("faultline: {}", error.what()));
     return static_cast<int>(ExitStatus::kOther);
   }
 }

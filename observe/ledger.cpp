@@ -35,6 +35,12 @@ void keep_worst(std::optional<Duration>& worst, Duration latest) {
 
 }  // namespace
 
+void Ledger::Detection::note(const Cause& cause, Instant at) {
+  if (last_start >= cause.started) return;
+  last_start = cause.started;
+  keep_worst(worst, at - cause.started);
+}
+
 FaultId Ledger::add_fault(std::string id) {
   entries_.emplace_back().record.id = std::move(id);
   return FaultId{static_cast<std::uint32_t>(entries_.size() - 1)};
@@ -57,10 +63,10 @@ void Ledger::note(const CauseSet& causes, Event event) {
     Entry& fault = entry(cause.fault);
     append(fault.record, event);
     if (listener_) listener_(cause, event);
-    if (is_detection(event.kind) && fault.last_detected_start < cause.started) {
-      fault.last_detected_start = cause.started;
-      keep_worst(fault.record.detected_after, event.at - cause.started);
-    }
+    const std::span<const Layer> layers = layers_told_by(event.kind);
+    if (!layers.empty()) fault.by_any_layer.note(cause, event.at);
+    for (const Layer layer : layers)
+      fault.by_layer[static_cast<std::size_t>(layer)].note(cause, event.at);
   }
 }
 
@@ -97,6 +103,8 @@ std::vector<FaultRecord> Ledger::records() const {
     FaultRecord& record = records.emplace_back(fault.record);
     std::ranges::stable_sort(record.events, {}, &ChainEvent::first_at);
     const Layer layer = record.absorbed_by();
+    record.detected_after = fault.by_any_layer.worst;
+    record.learned_after = fault.by_layer[static_cast<std::size_t>(layer)].worst;
     // Overlapping faults can leave one with a little less than nothing.
     record.cost.job_time = std::max(record.cost.job_time, Duration{});
     if (layer == Layer::kMasked || !is_absorbed(layer)) record.recovered_after.reset();
@@ -105,6 +113,7 @@ std::vector<FaultRecord> Ledger::records() const {
   FaultRecord& background = records.front();
   background.via = std::max(background.via, Mechanism::kNothingInUse);
   background.detected_after.reset();
+  background.learned_after.reset();
   background.recovered_after.reset();
   return records;
 }

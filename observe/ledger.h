@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -48,6 +49,8 @@ struct FaultRecord {
   FaultCost cost;
   std::vector<ChainEvent> events;
   std::uint64_t events_omitted = 0;
+  // The same as `detected_after`, for the layer that absorbed it.
+  std::optional<Duration> learned_after;
 
   Layer absorbed_by() const { return layer_of(via); }
 };
@@ -93,9 +96,18 @@ class Ledger {
   std::vector<FaultRecord> records() const;
 
  private:
+  // The first news of each occurrence, and the slowest of those.
+  struct Detection {
+    void note(const Cause& cause, Instant at);
+
+    std::optional<Instant> last_start;
+    std::optional<Duration> worst;
+  };
+
   struct Entry {
     FaultRecord record;
-    std::optional<Instant> last_detected_start;
+    Detection by_any_layer;
+    std::array<Detection, kLayerNames.size()> by_layer;
   };
 
   Entry& entry(FaultId fault) { return entries_.at(static_cast<std::size_t>(fault)); }

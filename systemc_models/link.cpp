@@ -107,7 +107,7 @@ void Link::observe() {
 void Link::observe(LinkObserver& observer) {
   if (!observer.watches(setup().number)) return;
   observers_.add(observer);
-  list_errors(true);
+  if (observer.reads_listed_errors()) list_errors(true);
 }
 
 void Link::add_noise(const phy::NoiseFactory& make_noise) {

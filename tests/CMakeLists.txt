@@ -35,4 +35,16 @@ target_compile_definitions(faultline_tests PRIVATE
 add_dependencies(faultline_tests
   faultline faultline_unit_tests c_link custom_hook tlm_platform systemc_link rtl_bench)
 
+# These drive the program from outside: a browser, a shell, and the commands of the manual.
+find_program(FAULTLINE_TEST_PYTHON python3 HINTS /usr/bin REQUIRED
+             DOC "The Python that has Selenium")
+file(GLOB scripted_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  browser/test_*.py manual/test_*.py terminal/test_*.py)
+foreach(script IN LISTS scripted_tests)
+  string(REGEX REPLACE "/test_(.*)\\.py$" ".\\1" name ${script})
+  add_test(NAME ${name} COMMAND ${FAULTLINE_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT FAULTLINE=$<TARGET_FILE:faultline> TIMEOUT ${test_seconds})
+endforeach()
+
 add_subdirectory(fuzz)

@@ -2,22 +2,26 @@
 
 #include <fmt/core.h>
 
+#include "harness/command_line/help.h"
 #include "harness/html/html_report.h"
 #include "harness/input/spelling.h"
 
 namespace faultline::harness {
 
 CommandLine::CommandLine() {
+  app_.formatter(make_help_formatter());
   app_.set_version_flag("--version", "faultline " FAULTLINE_VERSION);
   app_.require_subcommand(1);
   app_.footer(
       "Examples:\n"
+      "  faultline init my.yaml\n"
       "  faultline run scenarios/link/tour.yaml\n"
       "  faultline sweep scenarios/studies/codes_random.yaml\n"
       "  faultline design scenarios/design/backplane.yaml\n"
       "  faultline check my.yaml\n"
       "  faultline presets nvlink5\n\n"
       "Exit status: 0 passed, 1 failed, 2 bad input, 3 anything else.");
+  add_init();
   add_run();
   add_check();
   add_sweep();
@@ -35,6 +39,8 @@ CommandLine::CommandLine() {
   add_flit();
   add_crc();
   add_schema();
+  add_completion();
+  add_man();
 }
 
 ExitStatus CommandLine::run(int argc, char** argv) {
@@ -85,7 +91,7 @@ void CommandLine::add_threads(CLI::App* command) {
 void CommandLine::add_html(CLI::App* command) {
   add_output(command, "--html", scenario_.html, "a report with charts, as one file");
   command->get_option("--html")->check([](const std::string& /*path*/) {
-    return has_charts() ? "" : "this program was built without Chart.js; set FAULTLINE_CHART_JS";
+    return has_charts() ? "" : "this program was built without D3; set FAULTLINE_D3_JS";
   });
 }
 

@@ -44,6 +44,9 @@ class CommandLine {
   void add_crc();
   void add_fec();
   void add_schema();
+  void add_init();
+  void add_completion();
+  void add_man();
 
   CLI::App app_{
       "Faultline injects faults into an interconnect, and shows which layer absorbs each.",
@@ -52,6 +55,8 @@ class CommandLine {
   ScenarioOptions scenario_;
   RunOptions run_;
   std::string preset_;
+  std::string starter_path_ = "-";
+  std::string shell_;
   std::string codec_job_;
   FecOptions fec_;
   FlitOptions flit_;

@@ -1,6 +1,7 @@
 // The small commands that need no scenario.
 
 #include "harness/command_line/command_line.h"
+#include "harness/command_line/help.h"
 #include "harness/commands/outputs.h"
 #include "harness/keys/key_reference.h"
 #include "harness/scenario/scenario_keys.h"
@@ -98,6 +99,32 @@ void CommandLine::add_schema() {
   command->callback([this] {
     print(markdown_ ? to_markdown(scenario_keys()) : to_json_schema(scenario_keys()));
   });
+}
+
+void CommandLine::add_init() {
+  CLI::App* command = app_.add_subcommand("init", "Write a commented scenario to start from");
+  command->footer("Examples:\n  faultline init my.yaml\n  faultline init | faultline run -");
+  command->add_option("FILE", starter_path_, "A new file; standard output by default")
+      ->check(
+          [](const std::string& given) { return given.empty() ? "the file name is empty" : ""; });
+  command->callback([this] { status_ = init_command(starter_path_); });
+}
+
+void CommandLine::add_completion() {
+  CLI::App* command =
+      app_.add_subcommand("completion", "Print a script that completes commands, flags and keys");
+  command->footer(
+      "Examples:\n  source <(faultline completion bash)\n  faultline completion fish | source");
+  command->add_option("SHELL", shell_, "bash, zsh or fish")
+      ->required()
+      ->transform(CLI::IsMember({"bash", "zsh", "fish"}, CLI::ignore_case).description(""));
+  command->callback([this] { print(completion_script(app_, shell_)); });
+}
+
+void CommandLine::add_man() {
+  CLI::App* command = app_.add_subcommand("man", "Print the man page");
+  command->footer("Examples:\n  faultline man | man -l -");
+  command->callback([this] { print(man_page(app_)); });
 }
 
 }  // namespace faultline::harness

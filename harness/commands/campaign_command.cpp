@@ -61,18 +61,20 @@ ExitStatus run_campaign(const ScenarioOptions& options, const Document& document
   const CampaignPlan plan(document, options.overrides());
   Outputs outputs;
   options.plan_data(outputs);
-  for (const std::string& warning : plan.warnings()) fmt::print(stderr, "{}\n", warning);
+  for (const std::string& warning : plan.warnings()) warn(warning);
   const std::string title = options.title_of(plan.scenario());
 
   catch_interrupts();
   ProgressBar bar(title);
   const auto pool = workers.make_pool({PackedJob::Kind::kCampaign, plan.pack()}, options.cores());
   const CampaignPoints points = run_campaigns(plan, *pool, bar);
-  outputs.show(campaign_text(plan, points, title));
+  const Summary summary = campaign_summary(plan, points, title);
+  outputs.show(summary);
   if (!options.json.empty()) write_output(options.json, campaign_json(plan, points));
   if (!options.csv.empty()) write_output(options.csv, campaign_csv(plan, points));
   if (!options.html.empty())
-    write_output(options.html, html_report("campaign", title, campaign_json(plan, points)));
+    write_output(options.html, html_report("campaign", title, campaign_json(plan, points),
+                                           campaign_view(plan, points, summary)));
   return conclude(bar, is_complete(plan, points), true);
 }
 

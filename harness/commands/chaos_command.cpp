@@ -75,7 +75,7 @@ ExitStatus chaos_command(const ScenarioOptions& options, const ChaosOptions& fla
                        options.device);
   Outputs outputs;
   options.plan_data(outputs);
-  for (const std::string& warning : plan.warnings()) fmt::print(stderr, "{}\n", warning);
+  for (const std::string& warning : plan.warnings()) warn(warning);
   const std::string title = options.title_of(plan.scenario());
 
   catch_interrupts();
@@ -84,12 +84,14 @@ ExitStatus chaos_command(const ScenarioOptions& options, const ChaosOptions& fla
   run_cases(plan, *workers.make_pool({PackedJob::Kind::kChaos, plan.pack(), true}, options.cores()),
             flags.runs, bar, tally);
   bar.clear();
-  outputs.show(chaos_text(plan, tally, title));
+  outputs.show(chaos_summary(plan, tally, title));
   std::vector<SavedFailure> saved;
   for (const auto& [check, failures] : tally.failures) {
-    for (const auto& [run, aim] : failures.first_runs)
-      outputs.show(chaos_text(
-          plan, saved.emplace_back(shrink_and_save(plan, run, aim, flags.failures_folder))));
+    for (const auto& [run, aim] : failures.first_runs) {
+      saved.push_back(shrink_and_save(plan, run, aim, flags.failures_folder));
+      outputs.show("\n");
+      outputs.show(failure_summary(plan, saved.back()));
+    }
   }
   options.write_junit(chaos_junit(plan, tally, saved, !was_interrupted(), options.files.front()));
   if (!options.coverage.empty()) write_output(options.coverage, coverage_of(plan, tally).file());

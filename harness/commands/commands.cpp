@@ -36,9 +36,9 @@ std::string ScenarioOptions::title_of(const Node& scenario) const {
 }
 
 ExitStatus conclude(const ProgressBar& stopwatch, bool is_complete, bool passed) {
-  fmt::print(stderr, "{} {:.2f} s\n",
-             is_complete ? "took" : "interrupted, so the results are incomplete, after",
-             stopwatch.seconds_taken());
+  warn(fmt::format("{} {:.2f} s",
+                   is_complete ? "took" : "interrupted, so the results are incomplete, after",
+                   stopwatch.seconds_taken()));
   if (!is_complete) return ExitStatus::kOther;
   return passed ? ExitStatus::kPassed : ExitStatus::kFailed;
 }

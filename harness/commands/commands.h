@@ -57,6 +57,8 @@ struct RunOptions {
 };
 ExitStatus run_command(ScenarioOptions options, const RunOptions& flags);
 ExitStatus check_command(const ScenarioOptions& options);
+// It replaces no file.
+ExitStatus init_command(const std::string& path);
 // An empty name lists them all.
 ExitStatus presets_command(const std::string& name, const std::string& json);
 

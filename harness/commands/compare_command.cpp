@@ -5,7 +5,6 @@
 #include "harness/gates/comparison.h"
 #include "harness/input/quantity.h"
 #include "harness/report/result_file.h"
-#include "harness/report/text_table.h"
 
 namespace faultline::harness {
 namespace {
@@ -26,20 +25,23 @@ std::string value_text(const Json& value) {
                              : printable(value.dump());
 }
 
-std::string comparison_text(const Comparison& comparison) {
+Summary comparison_summary(const Comparison& comparison) {
   constexpr std::size_t kMostShown = 40;
-  TextTable table;
+  Summary summary;
+  summary.lead(fmt::format("{}: {} worse and {} better, of {} figures",
+                           comparison.worse.empty() ? "PASSED" : "FAILED", comparison.worse.size(),
+                           comparison.better.size(), comparison.figures));
+  Table table({"", "old", "new", "figure"});
   for (const auto& [word, changes] :
        {std::pair{"worse", &comparison.worse}, {"better", &comparison.better}}) {
     for (const auto& [path, before, after] :
          std::span(*changes).first(std::min(changes->size(), kMostShown)))
-      table.add_row({word, value_text(before), "to", value_text(after), printable(path)});
+      table.add_row({word, value_text(before), value_text(after), path});
     if (changes->size() > kMostShown)
-      table.add_row({word, "", "", "", fmt::format("and {} more", changes->size() - kMostShown)});
+      table.add_row({word, "", "", fmt::format("and {} more", changes->size() - kMostShown)});
   }
-  return fmt::format("{}{}: {} worse and {} better, of {} figures\n", table.render(),
-                     comparison.worse.empty() ? "PASSED" : "FAILED", comparison.worse.size(),
-                     comparison.better.size(), comparison.figures);
+  summary.table(table);
+  return summary;
 }
 
 std::string comparison_json(const Comparison& comparison) {
@@ -70,7 +72,7 @@ ExitStatus compare_command(const ScenarioOptions& options, const std::string& to
     throw InputError({options.files[0], Origin::kFile}, "it holds no figure to compare");
   Outputs outputs;
   options.plan_data(outputs);
-  outputs.show(comparison_text(comparison));
+  outputs.show(comparison_summary(comparison));
   if (!options.json.empty()) write_output(options.json, comparison_json(comparison));
   return comparison.worse.empty() ? ExitStatus::kPassed : ExitStatus::kFailed;
 }

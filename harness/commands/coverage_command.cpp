@@ -9,7 +9,7 @@ ExitStatus coverage_command(const ScenarioOptions& options) {
   for (const std::string& file : options.files) coverage.add_file(file);
   Outputs outputs;
   options.plan_data(outputs);
-  outputs.show(coverage.table());
+  outputs.show(coverage.summary());
   if (!options.json.empty()) write_output(options.json, coverage.file());
   return coverage.is_closed() ? ExitStatus::kPassed : ExitStatus::kFailed;
 }

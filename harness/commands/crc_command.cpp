@@ -7,7 +7,6 @@
 #include "harness/commands/outputs.h"
 #include "harness/input/quantity.h"
 #include "harness/report/json.h"
-#include "harness/report/text_table.h"
 #include "harness/scenario/flit_section.h"
 
 namespace faultline::harness {
@@ -33,8 +32,7 @@ ExitStatus crc_command(const CrcOptions& options, const std::string& json_path) 
   json["distance"] = distance.bits;
   json["distance_basis"] = distance.is_exact ? "exact" : "lower_bound";
   json["detects_odd_weights"] = analysis::checks_parity(crc);
-  TextTable table;
-  table.add_row({"wrong bits", "patterns that pass", "share of all such patterns"});
+  Table table({"wrong bits", "patterns that pass", "share of all such patterns"});
   for (int weight = 1; weight < std::ssize(counts) && weight <= bits; ++weight) {
     const double share = counts[weight] * std::exp(-log_choose(bits, weight));
     json["weights"].push_back(
@@ -42,11 +40,13 @@ ExitStatus crc_command(const CrcOptions& options, const std::string& json_path) 
     table.add_row({std::to_string(weight), fmt::format("{:.0f}", counts[weight]),
                    fmt::format("{:.3g}", share)});
   }
-  outputs.show(
-      fmt::format("Over {} data bits it takes {}{} wrong bits to pass this CRC.\n\n{}\nOf heavier "
-                  "patterns, about {:.3g} pass.\n",
-                  options.data_bits, distance.is_exact ? "" : "at least ", distance.bits,
-                  table.render(), std::ldexp(1.0, -crc.width)));
+  Summary summary;
+  summary.lead(fmt::format("Over {} data bits it takes {}{} wrong bits to pass this CRC.",
+                           options.data_bits, distance.is_exact ? "" : "at least ", distance.bits));
+  summary.table(table);
+  summary.paragraph(
+      fmt::format("Of heavier patterns, about {:.3g} pass.", std::ldexp(1.0, -crc.width)));
+  outputs.show(summary);
   if (!json_path.empty()) write_output(json_path, dump(json));
   return ExitStatus::kPassed;
 }

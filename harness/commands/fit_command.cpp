@@ -47,10 +47,19 @@ void select_port(Fleet& fleet, const FitOptions& options) {
 void write_preset(const std::string& path, const FittedPort& port) {
   write_output(path, fit_preset(port));
   if (port.fit.why_no_prediction.empty()) return;
-  fmt::print(stderr,
-             "warning: the fit gives no prediction, so error rates that you work out from {} rest "
-             "on a tail that was not measured\n",
-             printable(path));
+  warn(fmt::format(
+      "warning: the fit gives no prediction, so error rates that you work out from {} rest "
+      "on a tail that was not measured",
+      printable(path)));
+}
+
+Json fit_view(const Fleet& fleet) {
+  Summary summary = fit_summary(fleet, true);
+  summary.start_part("warnings");
+  for (const std::string& warning : fleet.warnings) summary.paragraph(warning);
+  for (const Fleet::Refused& file : fleet.refused) summary.warning(file.error);
+  return {{"summary", summary.json()},
+          {"conditions", "Fitted by maximum likelihood to the port's FEC histogram"}};
 }
 
 ExitStatus fit_trace(const ScenarioOptions& common, const FitOptions& options,
@@ -67,9 +76,9 @@ ExitStatus fit_trace(const ScenarioOptions& common, const FitOptions& options,
   common.plan_data(outputs);
   outputs.plan("--write", options.preset);
   const analysis::TraceFit fit(*trace, trace->lanes());
-  outputs.show(trace_text(fit));
+  outputs.show(trace_summary(fit));
   if (const std::string warning = trace_warning(fit); !warning.empty())
-    fmt::print(stderr, "warning: {}\n", warning);
+    warn(fmt::format("warning: {}", warning));
   if (!common.json.empty()) write_output(common.json, trace_json(fit));
   if (!common.csv.empty()) write_output(common.csv, trace_csv(fit));
   if (!options.preset.empty()) write_output(options.preset, trace_preset(fit));
@@ -90,7 +99,7 @@ ExitStatus fit_command(const ScenarioOptions& common, const FitOptions& options)
   for (const FittedPort& fitted : fleet.ports)
     fleet.warnings.insert(fleet.warnings.end(), fitted.port.warnings.begin(),
                           fitted.port.warnings.end());
-  for (const std::string& warning : fleet.warnings) fmt::print(stderr, "{}\n", warning);
+  for (const std::string& warning : fleet.warnings) warn(warning);
   const bool has_nothing = fleet.ports.empty();
 
   catch_interrupts();
@@ -100,7 +109,7 @@ ExitStatus fit_command(const ScenarioOptions& common, const FitOptions& options)
     return !was_interrupted();
   });
   bar.clear();
-  outputs.show(fit_text(fleet));
+  outputs.show(fit_summary(fleet, false));
   if (!common.json.empty()) write_output(common.json, fit_json(fleet));
   if (!common.csv.empty()) write_output(common.csv, fit_csv(fleet));
   if (!common.html.empty()) {
@@ -108,11 +117,11 @@ ExitStatus fit_command(const ScenarioOptions& common, const FitOptions& options)
                  html_report("fit",
                              fleet.has_many_files ? fmt::format("{} dumps", common.files.size())
                                                   : common.files.back(),
-                             fit_json(fleet)));
+                             fit_json(fleet), fit_view(fleet)));
   }
   if (!options.preset.empty() && !fleet.ports.empty())
     write_preset(options.preset, fleet.ports.front());
-  for (const Fleet::Refused& file : fleet.refused) fmt::print(stderr, "{}\n", file.error);
+  for (const Fleet::Refused& file : fleet.refused) report_error(file.error);
   if (has_nothing && !fleet.unfitted.empty()) {
     const PortLanes& port = fleet.unfitted.front().port;
     throw InputError(port.place, fmt::format("there is no FEC histogram, only counts for each lane "

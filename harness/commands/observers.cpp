@@ -1,7 +1,10 @@
 #include "harness/commands/observers.h"
+#include "harness/commands/outputs.h"
 
 #include <fmt/core.h>
 
+#include "harness/pictures/close_up_views.h"
+#include "harness/text/wrapping.h"
 #include "runner/vcd.h"
 
 namespace faultline::harness {
@@ -9,10 +12,9 @@ namespace {
 
 void warn_of_cut(const char* what, const std::optional<Instant>& at) {
   if (!at) return;
-  fmt::print(
-      stderr,
-      "warning: {} end at {}, where they reach their limit; narrow them with --window or --ports\n",
-      what, describe(*at - kStart));
+  warn(fmt::format(
+      "warning: {} end at {}, where they reach their limit; narrow them with --window or --ports",
+      what, describe(*at - kStart)));
 }
 
 }  // namespace
@@ -40,7 +42,7 @@ Observers::Observers(const RunOptions& flags, const runner::Scenario& scenario)
     : flags_(flags), filter_(flags.window, flags.ports, scenario.topology, scenario.duration) {
   if (!flags.vcd.empty() || !flags.trace.empty()) recorder_.emplace(scenario, filter_);
   if (!flags.trace.empty()) trace_.emplace(scenario, filter_);
-  if (flags.explain) story_.emplace(scenario, *flags.explain);
+  if (flags.explain) close_up_.emplace(scenario, story_.emplace(scenario, *flags.explain).fault());
   if (flags.reads_counters())
     counters_.emplace(scenario.topology, filter_, !flags.counters.empty());
 }
@@ -48,7 +50,7 @@ Observers::Observers(const RunOptions& flags, const runner::Scenario& scenario)
 runner::Extensions Observers::extensions() {
   runner::Extensions extensions;
   if (recorder_) extensions.observers.push_back(&*recorder_);
-  if (story_) extensions.observers.push_back(&*story_);
+  if (story_) extensions.observers.insert(extensions.observers.end(), {&*story_, &*close_up_});
   if (trace_ || story_) {
     extensions.on_event = [this](const Cause& cause, const Event& event) {
       if (trace_) trace_->note(cause, event);
@@ -60,7 +62,12 @@ runner::Extensions Observers::extensions() {
 }
 
 void Observers::write(const RunReport& report, const Outputs& outputs) {
-  if (story_) outputs.show("\n" + story_->tell(report.result));
+  if (story_) {
+    Summary summary = story_->tell(report.result);
+    add_drawings(*close_up_, report.input.scenario.topology, line_width(), summary);
+    outputs.show("\n");
+    outputs.show(summary);
+  }
   if (counters_) {
     if (!flags_.counters.empty()) write_output(flags_.counters, counters_->csv());
     if (!flags_.prometheus.empty())
@@ -74,10 +81,9 @@ void Observers::write(const RunReport& report, const Outputs& outputs) {
   if (!trace_) return;
   write_output(flags_.trace, trace_->finish(report.result, waveform));
   if (trace_->events_omitted() > 0) {
-    fmt::print(
-        stderr,
-        "warning: the trace leaves out {} repeated events; narrow it with --window or --ports\n",
-        trace_->events_omitted());
+    warn(fmt::format(
+        "warning: the trace leaves out {} repeated events; narrow it with --window or --ports",
+        trace_->events_omitted()));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "harness/commands/commands.h"
 #include "harness/commands/outputs.h"
+#include "harness/pictures/close_up.h"
 #include "harness/report/run_report.h"
 #include "harness/traces/counter_log.h"
 #include "harness/traces/perfetto_trace.h"
@@ -30,6 +31,7 @@ class Observers {
   std::optional<SignalRecorder> recorder_;
   std::optional<PerfettoTrace> trace_;
   std::optional<Story> story_;
+  std::optional<CloseUp> close_up_;  // Of the same fault.
   std::optional<CounterLog> counters_;
 };
 

@@ -3,16 +3,17 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
 #include <utility>
 
-#include <algorithm>
 #include "core/ensure.h"
 #include "harness/input/files_read.h"
 #include "harness/input/input_error.h"
+#include "harness/text/wrapping.h"
 
 namespace faultline::harness {
 namespace {
@@ -56,6 +57,16 @@ void print(std::string_view text) {
   if (!put(stdout, text)) throw write_error("to standard output");
 }
 
+void warn(std::string_view text) { put(stderr, wrap_lines(text, line_width(STDERR_FILENO), 2)); }
+
+void report_error(std::string_view text) {
+  if (isatty(STDERR_FILENO) != 0) {
+    warn(text);
+  } else {
+    put(stderr, fmt::format("{}\n", text));
+  }
+}
+
 void write_output(const std::string& path, std::string_view text) {
   if (is_stdout(path)) {
     print(text);
@@ -85,6 +96,12 @@ void Outputs::show(std::string_view text) const {
   if (!stdout_is_taken_ && !put(stdout, text) && errno != EPIPE)
     throw write_error("to standard output");
 }
+
+void Outputs::show(const Summary& summary) const {
+  if (!stdout_is_taken_) show(summary.text(line_width()));
+}
+
+void Outputs::remark(std::string_view text) const { show(wrap_lines(text, line_width())); }
 
 void Outputs::plan(std::string_view flag, const std::string& path) {
   if (path.empty()) return;

@@ -4,10 +4,17 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/text/summary.h"
+
 namespace faultline::harness {
 
 // Throws when standard output cannot take it.
 void print(std::string_view text);
+
+// On standard error, wrapped.
+void warn(std::string_view text);
+// The same, but a log or a program gets it as one line.
+void report_error(std::string_view text);
 
 // The file appears whole or not at all. "-" is standard output.
 void write_output(const std::string& path, std::string_view text);
@@ -24,6 +31,9 @@ class Outputs {
 
   // Text for people. It is left out when a file goes to standard output.
   void show(std::string_view text) const;
+  void show(const Summary& summary) const;
+  // A remark after a summary, wrapped.
+  void remark(std::string_view text) const;
 
  private:
   std::vector<std::string> taken_;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "harness/input/input_error.h"
+#include "harness/text/wrapping.h"
 
 namespace faultline::harness {
 namespace {
@@ -38,8 +39,11 @@ void ProgressBar::show(double done) {
       done > done_before_
           ? ", " + describe_wait(seconds_taken() * (1 - done) / (done - done_before_)) + " left"
           : "";
-  fmt::print(stderr, "\r{:.28} [{:<{}}] {:.0f}%{}\x1b[K", label_,
-             std::string(static_cast<int>(done * kWidth), '#'), kWidth, 100 * done, left);
+  const std::string line =
+      fmt::format("{:.28} [{:<{}}] {:.0f}%{}", label_,
+                  std::string(static_cast<int>(done * kWidth), '#'), kWidth, 100 * done, left);
+  // A line that wrapped could not be drawn over.
+  fmt::print(stderr, "\r{:.{}}\x1b[K", line, line_width(STDERR_FILENO) - 1);
 }
 
 void ProgressBar::clear() {

@@ -116,11 +116,10 @@ std::vector<sweep::PointState> ResumeFile::load() const {
     }
   }
   if (outdated > 0)
-    fmt::print(
-        stderr,
+    warn(fmt::format(
         "{}: running {} of its points again, since the models of jobs and collectives have been "
-        "corrected\n",
-        file.describe(), outdated);
+        "corrected",
+        file.describe(), outdated));
   return states;
 }
 

@@ -5,6 +5,8 @@
 #include "harness/commands/progress_bar.h"
 #include "harness/commands/workers.h"
 #include "harness/input/yaml.h"
+#include "harness/pictures/run_pictures.h"
+#include "harness/text/wrapping.h"
 #include "sweep/child_worker.h"
 
 namespace faultline::harness {
@@ -58,16 +60,20 @@ RunRequest::RunRequest(const ScenarioOptions& options, const RunOptions& flags)
       wants_page(!options.html.empty()),
       wants_coverage(!options.coverage.empty()),
       skips(!flags.runs_every_frame),
-      device(options.device) {}
+      device(options.device),
+      line_width(harness::line_width()) {}
 
 RunRequest::RunRequest(const Json& packed)
     : wants_json(packed[0]),
       wants_page(packed[1]),
       wants_coverage(packed[2]),
       skips(packed[3]),
-      device(packed[4]) {}
+      device(packed[4]),
+      line_width(packed[5]) {}
 
-Json RunRequest::pack() const { return {wants_json, wants_page, wants_coverage, skips, device}; }
+Json RunRequest::pack() const {
+  return {wants_json, wants_page, wants_coverage, skips, device, line_width};
+}
 
 RunViews RunViews::unpack(const Json& packed) {
   const Json& junit = packed[1];
@@ -89,6 +95,8 @@ RunViews run_here(RunReport& report, const RunRequest& request, runner::Extensio
                   const std::function<void(double done)>& show_progress) {
   const ProgressBar stopwatch("");
   if (!request.device.empty()) extensions.device = DeviceLibrary(request.device).open();
+  std::optional<RunPictures> pictures;
+  if (request.wants_page) pictures.emplace(report.input.scenario).add_to(extensions);
   extensions.keeps_timeline = request.wants_page;
   extensions.keeps_coverage = request.wants_coverage;
   extensions.skips = request.skips;
@@ -97,10 +105,10 @@ RunViews run_here(RunReport& report, const RunRequest& request, runner::Extensio
     return !was_interrupted();
   };
   report.result = runner::run(report.input.scenario, goes_on, extensions);
-  RunViews views{to_text(report), junit_case(report, stopwatch.seconds_taken()),
-                 report.result.passed()};
+  RunViews views{summary_of(report).text(request.line_width),
+                 junit_case(report, stopwatch.seconds_taken()), report.result.passed()};
   if (request.wants_json) views.json = run_json(report);
-  if (request.wants_page) views.page = page_of(report);
+  if (pictures) views.page = page_of(report, pictures->view(report));
   views.coverage = report.result.coverage;
   return views;
 }

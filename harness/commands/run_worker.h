@@ -22,6 +22,7 @@ struct RunRequest {
   bool wants_coverage;
   bool skips;
   std::string device;
+  int line_width;
 };
 
 struct RunViews {

@@ -18,6 +18,7 @@
 #include "harness/scenario/scenario_keys.h"
 #include "harness/scenario/sweep_plan.h"
 #include "harness/scenario/verify_plan.h"
+#include "harness/text/wrapping.h"
 #include "runner/simulation.h"
 
 namespace faultline::harness {
@@ -33,10 +34,9 @@ std::vector<RunReport> read_all(const ScenarioOptions& options,
     try {
       ResolvedScenario input = read(Document::from_file(file), overrides);
       reports.push_back({file == "-" ? "stdin" : file, std::move(input)});
-      for (const std::string& warning : reports.back().input.warnings)
-        fmt::print(stderr, "{}\n", warning);
+      for (const std::string& warning : reports.back().input.warnings) warn(warning);
     } catch (const InputError& error) {
-      fmt::print(stderr, "{}\n", error.what());
+      report_error(error.what());
     }
   }
   if (reports.size() < options.files.size()) reports.clear();
@@ -94,6 +94,19 @@ ResolvedScenario read_to_check(const Document& document, const std::vector<Overr
   return resolved;
 }
 
+// YAML reads an indented line break as a space. Where that would change a name or a text, the
+// lines stay long.
+std::string to_folded_yaml(const Node& keys) {
+  std::string whole = to_yaml(keys);
+  std::string folded = wrap_lines(whole, line_width(), 4);
+  try {
+    if (folded == whole || to_yaml(parse_yaml(folded, {})) == whole) return folded;
+  } catch (const InputError&) {
+    return whole;
+  }
+  return whole;
+}
+
 // The outputs of `run`, from the views of its files in their order.
 class RunOutputs {
  public:
@@ -106,7 +119,11 @@ class RunOutputs {
     if (views.coverage)
       coverage_.add(report.input.scenario.link.protocol, !options_.device.empty(), *views.coverage,
                     1);
-    if (is_complete_) outputs_.show((cases_.empty() ? "" : "\n") + views.text);
+    if (is_complete_) {
+      if (options_.files.size() > 1)
+        outputs_.remark((cases_.empty() ? "--- " : "\n--- ") + printable(report.file));
+      outputs_.show(views.text);
+    }
     is_complete_ = is_complete_ && !views.junit.is_error;
     passed_ += views.passed ? 1 : 0;
     cases_.push_back(std::move(views.junit));
@@ -120,9 +137,9 @@ class RunOutputs {
     if (!options_.html.empty()) write_output(options_.html, runs_html(std::move(pages_)));
     if (!options_.coverage.empty()) {
       write_output(options_.coverage, coverage_.file());
-      outputs_.show(fmt::format("\ncoverage: {}\n", coverage_.summary()));
+      outputs_.remark(fmt::format("\ncoverage: {}\n", coverage_.headline()));
     }
-    if (size() > 1) outputs_.show(fmt::format("\n{} of {} scenarios passed\n", passed_, size()));
+    if (size() > 1) outputs_.remark(fmt::format("\n{} of {} scenarios passed\n", passed_, size()));
     return conclude(stopwatch, is_complete_, passed_ == size());
   }
 
@@ -184,7 +201,7 @@ ExitStatus check_command(const ScenarioOptions& options) {
   for (const RunReport& report : reports) {
     const bool alone = reports.size() == 1;
     outputs.show((alone ? "" : "--- # " + printable(report.file) + "\n") +
-                 to_yaml(report.input.keys));
+                 to_folded_yaml(report.input.keys));
     (alone ? json["scenario"] : json["scenarios"].emplace_back()) = json_of(report.input.keys);
   }
   if (!options.json.empty()) write_output(options.json, dump(json));

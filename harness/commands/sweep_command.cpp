@@ -36,23 +36,23 @@ void prepare_failures_folder(const SweepPlan& plan, const std::string& folder) {
   Outputs().plan("--save-failures", spare_inputs(folder + "/point1-failure1.yaml"));
 }
 
-// Shows each row as soon as those before it are done.
-void run_with_table(sweep::Sweep& sweep, sweep::WorkerPool& pool, const SweepPlan& plan,
-                    const std::string& title, const Outputs& outputs, ResumeFile& resume) {
-  SweepTable table(plan);
+// The tables must wait for the last point, so a slow sweep tells of each one as it is done.
+void run_points(sweep::Sweep& sweep, sweep::WorkerPool& pool, const SweepPlan& plan,
+                const std::string& title, ResumeFile& resume) {
+  constexpr double kPatienceSeconds = 5;
   ProgressBar bar(title, sweep.progress());
-  outputs.show(table.heading(title));
-  for (std::size_t shown = 0;; sweep.step(pool)) {
+  for (std::size_t told = 0; !sweep.is_done() && !was_interrupted(); sweep.step(pool)) {
     resume.save_if_due(sweep);
-    for (; shown < plan.points() && sweep.states()[shown].result; ++shown) {
+    const bool is_slow =
+        plan.method() == sweep::Method::kMonteCarlo ||
+        (plan.method() != sweep::Method::kExact && bar.seconds_taken() > kPatienceSeconds);
+    for (; is_slow && told < plan.points() && sweep.states()[told].result; ++told) {
       bar.clear();
-      outputs.show(table.row(shown, *sweep.states()[shown].result));
+      warn(describe_point(plan, told, *sweep.states()[told].result));
     }
-    if (sweep.is_done() || was_interrupted()) break;
     bar.show(sweep.progress());
   }
   bar.clear();
-  outputs.show(table.legend());
 }
 
 }  // namespace
@@ -70,7 +70,7 @@ ExitStatus sweep_command(const ScenarioOptions& options, const SweepOptions& fla
     return run_campaign(options, document, workers);
   }
   const SweepPlan plan(document, options.overrides());
-  for (const std::string& warning : plan.check_points()) fmt::print(stderr, "{}\n", warning);
+  for (const std::string& warning : plan.check_points()) warn(warning);
   Outputs outputs;
   options.plan_data(outputs);
   if (flags.resume == "-")
@@ -87,21 +87,22 @@ ExitStatus sweep_command(const ScenarioOptions& options, const SweepOptions& fla
   const auto pool = workers.make_pool(
       {PackedJob::Kind::kSweep, plan.pack(), plan.method() == sweep::Method::kSimulate},
       sweep::draws_chunks(plan.method()) ? cores : std::min(cores, plan.points()));
-  run_with_table(sweep, *pool, plan, title, outputs, resume);
+  run_points(sweep, *pool, plan, title, resume);
   resume.save(sweep);
   const std::vector<Crossing> crossings =
       find_crossings(plan, sweep, options.cores(), [] { return !was_interrupted(); });
-  outputs.show(crossings_text(plan, crossings) + requirements_text(plan, sweep));
+  const Summary summary = sweep_summary(plan, sweep, crossings, title);
+  outputs.show(summary);
   if (!options.junit.empty()) options.write_junit(sweep_junit(plan, sweep, options.files.front()));
   if (!options.json.empty()) write_output(options.json, sweep_json(plan, sweep, crossings));
   if (!options.csv.empty()) write_output(options.csv, sweep_csv(plan, sweep));
   if (!options.html.empty())
-    write_output(options.html, html_report("sweep", title, sweep_json(plan, sweep, crossings)));
+    write_output(options.html, html_report("sweep", title, sweep_json(plan, sweep, crossings),
+                                           sweep_view(plan, summary)));
   if (!flags.failures_folder.empty()) {
     const std::size_t saved =
         save_failures(plan, sweep, flags.failures_folder, flags.failures_per_point);
-    fmt::print(stderr, "failing patterns saved in {}: {}\n", printable(flags.failures_folder),
-               saved);
+    warn(fmt::format("failing patterns saved in {}: {}", printable(flags.failures_folder), saved));
   }
   return conclude(stopwatch, sweep.is_done() && !was_interrupted(), sweep_passed(plan, sweep));
 }

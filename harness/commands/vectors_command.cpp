@@ -4,7 +4,6 @@
 
 #include "harness/commands/commands.h"
 #include "harness/commands/outputs.h"
-#include "harness/report/text_table.h"
 #include "harness/report/vector_files.h"
 #include "harness/scenario/document.h"
 #include "harness/scenario/resolve.h"
@@ -36,7 +35,7 @@ ResolvedScenario read_for_vectors(const ScenarioOptions& options) {
 
 ExitStatus vectors_command(const ScenarioOptions& options, const VectorsOptions& flags) {
   const auto [scenario, keys, warnings] = read_for_vectors(options);
-  for (const std::string& warning : warnings) fmt::print(stderr, "{}\n", warning);
+  for (const std::string& warning : warnings) warn(warning);
   const std::filesystem::path folder(flags.folder);
   const Place flag("--out " + flags.folder, Origin::kOverride);
   std::error_code error;
@@ -65,13 +64,15 @@ ExitStatus vectors_command(const ScenarioOptions& options, const VectorsOptions&
   for (const VectorFiles::File& file : files.files()) write_output(folder / file.name, file.text);
   write_output(folder / "manifest.json", dump(manifest));
   if (!options.json.empty()) write_output(options.json, dump(manifest));
-  TextTable table;
-  table.add_row({"case", "block"});
+  Table table({"case", "block"});
   for (const auto& [name, block, why_missing] : cases)
     table.add_row({name, why_missing.empty() ? std::to_string(block) : "none: " + why_missing});
-  outputs.show(fmt::format("{}\n{} blocks, in {} files of {}-bit words. {} describes them.\n",
-                           table.render(), files.blocks(), files.files().size(), bus_bits,
+  Summary summary;
+  summary.lead(fmt::format("It wrote {} blocks, in {} files of {}-bit words. {} describes them.",
+                           files.blocks(), files.files().size(), bus_bits,
                            printable((folder / "manifest.json").string())));
+  summary.table(table);
+  outputs.show(summary);
   return ExitStatus::kPassed;
 }
 

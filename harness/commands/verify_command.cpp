@@ -14,7 +14,7 @@ ExitStatus verify_command(const ScenarioOptions& options, const VerifyOptions& f
   Outputs outputs;
   options.plan_data(outputs);
   outputs.plan("--write", flags.counterexample);
-  for (const std::string& warning : plan.warnings()) fmt::print(stderr, "{}\n", warning);
+  for (const std::string& warning : plan.warnings()) warn(warning);
 
   catch_interrupts();
   VerifyReport report{plan, options.title_of(plan.scenario())};
@@ -28,11 +28,11 @@ ExitStatus verify_command(const ScenarioOptions& options, const VerifyOptions& f
     report.counterexample = plan.counterexample(*found);
     report.is_reproduced = !runner::run(resolve(*report.counterexample).scenario).passed();
   }
-  outputs.show(report.text());
+  outputs.show(report.summary());
   if (!options.json.empty()) write_output(options.json, report.json());
   options.write_junit(report.junit(options.files.front()));
   if (report.counterexample && flags.counterexample.empty())
-    outputs.show("--write FILE saves the counterexample, for `faultline run`.\n");
+    outputs.remark("\n--write FILE saves the counterexample, for `faultline run`.\n");
   if (report.counterexample && !flags.counterexample.empty())
     write_output(flags.counterexample, report.scenario());
   const ExitStatus status = conclude(bar, !was_interrupted(), report.result.is_proof());

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 
 #include "analysis/exact.h"
 #include "analysis/frame_loss.h"
@@ -81,18 +80,6 @@ class GroupScorer {
   std::optional<analysis::ExactCodewords> forward_;
   std::optional<analysis::ExactCodewords> back_;
 };
-
-// Goodput and latency are rounded, so that a difference of no consequence does not outrank the
-// rest.
-auto rank(const ScoredCandidate& scored, Preference preference) {
-  const Score& score = *scored.score;
-  const auto coarse = [](double value) { return std::round(500 * std::log(value)); };
-  const std::array<double, 4> costs{coarse(score.latency_ns), -coarse(score.goodput_gbytes_per_s),
-                                    score.buffer_bytes,
-                                    scored.margin ? -coarse(scored.margin->factor()) : 0};
-  return std::tuple(costs[static_cast<std::size_t>(preference)], costs, score.replay_probability,
-                    score.undetected_fit);
-}
 
 std::vector<std::size_t> find_front(const std::vector<ScoredCandidate>& candidates) {
   std::vector<std::size_t> passing;
@@ -225,6 +212,13 @@ void find_least_margin(const DesignPlan& plan, ScoredCandidate& scored) {
 }
 
 }  // namespace
+
+std::array<double, 4> costs_of(const ScoredCandidate& scored) {
+  const Score& score = *scored.score;
+  const auto coarse = [](double value) { return std::round(500 * std::log(value)); };
+  return {coarse(score.latency_ns), -coarse(score.goodput_gbytes_per_s), score.buffer_bytes,
+          scored.margin ? -coarse(scored.margin->factor()) : 0};
+}
 
 DesignResult search_designs(const DesignPlan& plan, int threads, const SearchProgress& progress) {
   const auto stage = [&](double from, double share) {

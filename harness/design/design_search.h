@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <tuple>
 
 #include "harness/scenario/design_plan.h"
 #include "sweep/sweep_point.h"
@@ -44,6 +45,16 @@ struct DesignResult {
   std::vector<std::size_t> front;  // The preferred one first.
   std::optional<Recommendation> recommendation;
 };
+
+// What a design costs in each thing that `prefer` can name, in the order of Preference. Goodput and
+// latency are rounded, so that a difference of no consequence does not outrank the rest.
+std::array<double, 4> costs_of(const ScoredCandidate& scored);
+// Lower is preferred.
+inline auto rank(const ScoredCandidate& scored, Preference preference) {
+  const std::array costs = costs_of(scored);
+  return std::tuple(costs[static_cast<std::size_t>(preference)], costs,
+                    scored.score->replay_probability, scored.score->undetected_fit);
+}
 
 // Called now and then with the share that is done. False interrupts the search.
 using SearchProgress = std::function<bool(double done)>;

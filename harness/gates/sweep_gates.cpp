@@ -92,7 +92,9 @@ class CrossingSearch {
       if (meets(points[at - 1]) != meets(points[at]))
         locate(points[at - 1], points[at], meets(points[at]), found.emplace_back(crossing));
     }
-    if (found.size() == before) found.push_back(std::move(crossing));
+    if (found.size() > before) return;
+    if (points.size() == axis_->values.size()) crossing.is_met = meets(points.front());
+    found.push_back(std::move(crossing));
   }
 
  private:
@@ -114,6 +116,7 @@ class CrossingSearch {
 
   void locate(const CurvePoint& left, const CurvePoint& right, bool right_meets,
               Crossing& crossing) const {
+    crossing.is_met = !right_meets;
     crossing.between = {left.x, right.x};
     crossing.basis = std::max(left.figure.basis, right.figure.basis);
     const Bracket bracket(left, right, crossing.target);

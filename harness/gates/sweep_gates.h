@@ -21,6 +21,8 @@ struct Crossing {
   std::array<double, 2> between{};
   std::string_view found_by;
   analysis::Basis basis = analysis::Basis::kUnknown;  // Of the figure there.
+  // Below `at`, or all along a curve that has none. Unknown if a point of that is on neither side.
+  std::optional<bool> is_met;
 };
 
 // None of a sweep that is not done, or once `goes_on` is false.

@@ -10,13 +10,14 @@
 
 namespace faultline::harness {
 
-bool has_charts() { return !page_file("chart.min.js").empty(); }
+bool has_charts() { return !page_file("d3").empty(); }
 
 // Users' text travels only as JSON, in which no '<' is left to end its element. The scripts put it
 // into the page as text.
-std::string html_report(std::string_view command, std::string_view title, std::string_view result) {
-  const std::string data =
-      fmt::format(R"({{"title":{},"result":{}}})", compact(printable(title)), result);
+std::string html_report(std::string_view command, std::string_view title, std::string_view result,
+                        const Json& view) {
+  const std::string data = fmt::format(R"({{"title":{},"result":{},"view":{}}})",
+                                       compact(printable(title)), result, compact(view));
   return fmt::format(
       R"(<!DOCTYPE html>
 <html lang="en">
@@ -32,12 +33,13 @@ std::string html_report(std::string_view command, std::string_view title, std::s
 <noscript>This report needs JavaScript.</noscript>
 <script id="data" type="application/json">{}</script>
 <script>{}</script>
-<script>{}{}</script>
+<script>'use strict';
+{}{}{}showReport();</script>
 </body>
 </html>
 )",
-      page_file("report.css"), boost::replace_all_copy(data, "<", "\\u003c"),
-      page_file("chart.min.js"), page_file("common.js"), page_file(fmt::format("{}.js", command)));
+      page_file("report.css"), boost::replace_all_copy(data, "<", "\\u003c"), page_file("d3"),
+      page_file("common"), page_file("charts"), page_file(command));
 }
 
 }  // namespace faultline::harness

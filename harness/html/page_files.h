@@ -4,7 +4,8 @@
 
 namespace faultline::harness {
 
-// The files of page/ and Chart.js, which cmake/embed.cmake builds in. Empty for any other name.
+// What cmake/embed.cmake builds in: a file of page/, the scripts of one of its folders joined in
+// the order of their names, or "d3". Empty for any other name.
 std::string_view page_file(std::string_view name);
 
 }  // namespace faultline::harness

@@ -39,6 +39,7 @@ class PageWriter {
       const bool has_section =
           member.type == Type::kMap || member.type == Type::kVariant || member.type == Type::kList;
       if (has_section) {
+        listed_.insert(member.name);
         sections_.push_back(&member);
       } else {
         add_row(member, member.name);
@@ -56,7 +57,7 @@ class PageWriter {
   }
 
   void add_inner_rows(const Key& key, const std::string& path) {
-    if (key.type == Type::kReference && referenced_.insert(&key.target()).second) {
+    if (key.type == Type::kReference && listed_.insert(key.target().name).second) {
       sections_.push_back(&key.target());
     }
     for (const Key& member : key.members) {
@@ -105,7 +106,7 @@ class PageWriter {
 
   std::string page_;
   std::deque<const Key*> sections_;
-  std::set<const Key*> referenced_;
+  std::set<std::string> listed_;  // The sections so far.
 };
 
 }  // namespace

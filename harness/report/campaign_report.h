@@ -2,6 +2,7 @@
 
 #include "analysis/campaign/summary.h"
 #include "harness/scenario/campaign_plan.h"
+#include "harness/text/summary.h"
 
 namespace faultline::harness {
 
@@ -27,8 +28,14 @@ struct CampaignPoint {
 using CampaignPoints = std::map<std::size_t, CampaignPoint>;
 bool is_complete(const CampaignPlan& plan, const CampaignPoints& points);
 
-std::string campaign_text(const CampaignPlan& plan, const CampaignPoints& points,
-                          const std::string& title);
+Summary campaign_summary(const CampaignPlan& plan, const CampaignPoints& points,
+                         const std::string& title);
+// What the HTML report needs beside the result.
+Json campaign_view(const CampaignPlan& plan, const CampaignPoints& points, const Summary& summary);
+// The goodput with each layer switched off, against the baseline, and why it may rise.
+void add_layers(const CampaignPoint& point, Summary& summary);
+// With its interval, and the digits that this leaves.
+std::string mean_text(const campaign::Figure& figure, bool is_share);
 std::string campaign_json(const CampaignPlan& plan, const CampaignPoints& points);
 // One row for each figure.
 std::string campaign_csv(const CampaignPlan& plan, const CampaignPoints& points);

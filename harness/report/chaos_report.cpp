@@ -5,7 +5,7 @@
 #include "harness/input/yaml.h"
 #include "harness/report/json.h"
 #include "harness/report/run_report.h"
-#include "harness/report/text_table.h"
+#include "harness/text/numbers_in_words.h"
 
 namespace faultline::harness {
 namespace {
@@ -56,8 +56,9 @@ CoverageReport coverage_of(const ChaosPlan& plan, const ChaosTally& tally) {
   return coverage;
 }
 
-std::string chaos_text(const ChaosPlan& plan, const ChaosTally& tally, const std::string& title) {
-  TextTable table;
+Summary chaos_summary(const ChaosPlan& plan, const ChaosTally& tally, const std::string& title) {
+  Table table;
+  table.add_row({"scenario", title});
   table.add_row({"runs", fmt::format("{} from seed {}", tally.runs, plan.seed())});
   table.add_row({"varied", to_inline_yaml(*plan.scenario().find("chaos")->find("vary"))});
   table.add_row({"faults ended as", counts_text(counts_json(tally.outcomes))});
@@ -72,26 +73,38 @@ std::string chaos_text(const ChaosPlan& plan, const ChaosTally& tally, const std
   table.add_row({"violations", counts_text(violations)});
   const CoverageReport coverage = coverage_of(plan, tally);
   table.add_row(
-      {"coverage", fmt::format("{}, with {} runs aimed", coverage.summary(), tally.runs_aimed)});
+      {"coverage", fmt::format("{}, with {} runs aimed", coverage.headline(), tally.runs_aimed)});
+  Cells broken;
+  for (const auto& [check, failures] : tally.failures)
+    broken.push_back(fmt::format("{} in {}", check, counted(failures.runs, "run")));
+  Summary summary;
+  summary.lead(broken.empty()
+                   ? fmt::format("The search found no violation in {}.", counted(tally.runs, "run"))
+                   : fmt::format("FAILED: of {} with random faults, some broke a check: {}.",
+                                 counted(tally.runs, "run"), listed(broken)));
+  summary.table(table);
   // A device that fails ends its runs early, so what it has missed says little.
-  const bool shows_holes = !plan.device() || tally.failures.empty();
-  return fmt::format("{}: {}\n{}{}", printable(title),
-                     tally.failures.empty() ? "no violation" : "FAILED", table.render(),
-                     shows_holes ? coverage.holes() : "");
+  if (!plan.device() || broken.empty()) summary.table(coverage.holes());
+  return summary;
 }
 
-std::string chaos_text(const ChaosPlan& plan, const SavedFailure& saved) {
+Summary failure_summary(const ChaosPlan& plan, const SavedFailure& saved) {
   const auto& [smallest, verdict] = saved.failure;
   std::string text =
-      fmt::format("\nrun {} breaks {}{}\n", saved.run,
+      fmt::format("run {} breaks {}{}\n", saved.run,
                   verdict.violation ? "" : verdict.check() + ": ", printable(verdict.detail));
   if (verdict.violation) text += flits_text(*verdict.violation) + "Its case:\n";
   for (const Override& setting : smallest.settings)
     text += fmt::format("  {}: {}\n", setting.path, to_inline_yaml(setting.value));
   for (const Node& fault : smallest.faults) text += fmt::format("  - {}\n", to_inline_yaml(fault));
-  return text + fmt::format("It needs {} of the {} faults drawn. To see it: faultline run {}{}\n",
-                            smallest.faults.size(), saved.faults_drawn, printable(saved.file),
-                            plan.device() ? " --device " + printable(plan.device()->path()) : "");
+  Summary summary;
+  summary.paragraph(text);
+  summary.heading(fmt::format("It needs {} of the {} faults drawn. To see it:",
+                              smallest.faults.size(), saved.faults_drawn));
+  summary.verbatim(
+      fmt::format("  faultline run {}{}", printable(saved.file),
+                  plan.device() ? " \\\n    --device " + printable(plan.device()->path()) : ""));
+  return summary;
 }
 
 std::vector<JunitCase> chaos_junit(const ChaosPlan& plan, const ChaosTally& tally,

@@ -17,8 +17,8 @@ struct SavedFailure {
   std::string scenario() const;
 };
 
-std::string chaos_text(const ChaosPlan& plan, const ChaosTally& tally, const std::string& title);
-std::string chaos_text(const ChaosPlan& plan, const SavedFailure& saved);
+Summary chaos_summary(const ChaosPlan& plan, const ChaosTally& tally, const std::string& title);
+Summary failure_summary(const ChaosPlan& plan, const SavedFailure& saved);
 CoverageReport coverage_of(const ChaosPlan& plan, const ChaosTally& tally);
 // One test case for each check.
 std::vector<JunitCase> chaos_junit(const ChaosPlan& plan, const ChaosTally& tally,

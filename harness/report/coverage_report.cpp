@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "harness/report/result_file.h"
-#include "harness/report/text_table.h"
 
 namespace faultline::harness {
 
@@ -52,29 +51,30 @@ std::ptrdiff_t CoverageReport::reached() const {
   return std::ranges::count_if(rows_, [](const Row& row) { return row.hits > 0; });
 }
 
-std::string CoverageReport::summary() const {
+std::string CoverageReport::headline() const {
   return fmt::format("{} of {} reachable points", reached(), reachable());
 }
 
-std::string CoverageReport::holes() const {
-  TextTable table;
+Table CoverageReport::holes() const {
+  Table table({"", "protocol", "group", "point"}, 3);
   for (const Row& row : rows_) {
     if (row.hits > 0) continue;
-    table.add_row(
-        {row.why_unreachable.empty() ? "never reached" : "unreachable", printable(row.protocol),
-         printable(row.group),
-         printable(row.name + (row.why_unreachable.empty() ? "" : ": ") + row.why_unreachable)});
+    table.add_row({row.why_unreachable.empty() ? "never reached" : "unreachable", row.protocol,
+                   row.group,
+                   row.name + (row.why_unreachable.empty() ? "" : ": ") + row.why_unreachable});
   }
-  return table.render();
+  return table;
 }
 
-std::string CoverageReport::table() const {
-  TextTable table;
-  table.add_row({"protocol", "group", "point", "hits"});
+Summary CoverageReport::summary() const {
+  Table table({"protocol", "group", "point", "hits"}, 3);
   for (const Row& row : rows_)
-    table.add_row({printable(row.protocol), printable(row.group), printable(row.name),
-                   std::to_string(row.hits)});
-  return fmt::format("{}\n{} runs reached {}\n{}", table.render(), runs_, summary(), holes());
+    table.add_row({row.protocol, row.group, row.name, std::to_string(row.hits)});
+  Summary summary;
+  summary.lead(fmt::format("{} runs reached {}.", runs_, headline()));
+  summary.table(holes());
+  summary.table(table);
+  return summary;
 }
 
 Json CoverageReport::json() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/report/json.h"
+#include "harness/text/summary.h"
 #include "verify/coverage.h"
 
 namespace faultline::harness {
@@ -15,10 +16,10 @@ class CoverageReport {
 
   bool is_closed() const { return reached() == reachable(); }
   // "68 of 70 reachable points".
-  std::string summary() const;
-  // One line for each point that was never reached.
-  std::string holes() const;
-  std::string table() const;
+  std::string headline() const;
+  // The points that were never reached.
+  Table holes() const;
+  Summary summary() const;
   Json json() const;
   std::string file() const;
 

@@ -2,30 +2,36 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <cmath>
 
 #include "harness/input/quantity.h"
+#include "harness/text/numbers_in_words.h"
 
 namespace faultline::harness {
 namespace {
 
 using analysis::Basis;
 
-std::string describe_seconds(double seconds) {
-  constexpr std::array<std::pair<double, const char*>, 8> kUnits{{{365.25 * 86400, "y"},
-                                                                  {86400, "d"},
-                                                                  {3600, "h"},
-                                                                  {60, "min"},
-                                                                  {1, "s"},
-                                                                  {1e-3, "ms"},
-                                                                  {1e-6, "us"},
-                                                                  {1e-9, "ns"}}};
-  for (const auto& [size, unit] : kUnits) {
-    if (seconds >= 1000 * size) return fmt::format("{:.2g} {}", seconds / size, unit);
-    if (seconds >= size) return fmt::format("{:.3g} {}", seconds / size, unit);
-  }
-  return fmt::format("{:.2g} s", seconds);
+// Figures beyond these are true of the model, and say nothing more of a real link.
+constexpr double kSmallestShown = 1e-40;
+constexpr double kLongestShown = 1e9 * 365.25 * 86400;
+
+std::string number_text(double value, Notation notation, int digits, Rounding rounding) {
+  return notation == Notation::kRatio   ? scientific(value, digits, rounding)
+         : notation == Notation::kPlain ? plain(value, digits, rounding)
+                                        : time_in_words(value, digits, rounding);
+}
+
+std::string sampled_text(const Estimate& estimate, Notation notation, int most_digits) {
+  const auto [value, low, high] = estimate;
+  const double half_width = std::max(high - value, value - low);
+  const double spread = half_width / value;
+  const std::string number = number_text(
+      value, notation, digits_known(value, half_width, most_digits), Rounding::kNearest);
+  if (spread < 0.0095)
+    return fmt::format("{} \u00b1{:.1f}%", number, std::ceil(1000 * spread) / 10);
+  return spread < 0.995 ? fmt::format("{} \u00b1{:.0f}%", number, 100 * spread)
+                        : fmt::format("{} x{:.2g}", number, 1 + spread);
 }
 
 }  // namespace
@@ -60,21 +66,24 @@ std::string figure_text(const analysis::Figure& figure, Notation notation) {
   const auto [value, low, high] = figure.estimate;
   if (value == 0) return "0";
   if (value == analysis::kLongest) return "never";
-  const std::string number = notation == Notation::kRatio   ? fmt::format("{:.2e}", value)
-                             : notation == Notation::kPlain ? fmt::format("{:.4g}", value)
-                                                            : describe_seconds(value);
-  if (figure.basis == Basis::kSampled) {
-    const double spread = std::max(high - value, value - low) / value;
-    if (spread < 0.0095)
-      return fmt::format("{} \u00b1{:.1f}%", number, std::ceil(1000 * spread) / 10);
-    return spread < 0.995 ? fmt::format("{} \u00b1{:.0f}%", number, 100 * spread)
-                          : fmt::format("{} x{:.2g}", number, 1 + spread);
+  if (notation == Notation::kSeconds && low > kLongestShown)
+    return ">" + time_in_words(kLongestShown, 1);
+  if (notation == Notation::kRatio && high < kSmallestShown && figure.basis != Basis::kSampled)
+    return "<" + scientific(kSmallestShown, 1);
+  // Rates and latencies differ in their last digits, and ratios and times by decades.
+  const int digits = notation == Notation::kPlain ? 4 : 3;
+  switch (figure.basis) {
+    case Basis::kSampled:
+      return sampled_text(figure.estimate, notation, digits);
+    case Basis::kUpperBound:
+      return "<" + number_text(value, notation, digits - 1, Rounding::kUp);
+    case Basis::kLowerBound:
+      return ">" + number_text(value, notation, digits - 1, Rounding::kDown);
+    case Basis::kApproximate:
+      return "~" + number_text(value, notation, digits - 1, Rounding::kNearest);
+    default:
+      return number_text(value, notation, digits, Rounding::kNearest);
   }
-  return (figure.basis == Basis::kUpperBound    ? "<"
-          : figure.basis == Basis::kLowerBound  ? ">"
-          : figure.basis == Basis::kApproximate ? "~"
-                                                : "") +
-         number;
 }
 
 std::string csv_row(const std::vector<std::string>& cells) {

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "harness/dumps/fleet.h"
+#include "harness/text/summary.h"
 
 namespace faultline::harness {
 
-// Each port in full, unless there are many files, and then the ranking.
-std::string fit_text(const Fleet& fleet);
+// Without `has_every_port`, the ports of many files are only ranked.
+Summary fit_summary(const Fleet& fleet, bool has_every_port);
 std::string fit_json(const Fleet& fleet);
 // The ranking.
 std::string fit_csv(const Fleet& fleet);

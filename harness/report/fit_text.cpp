@@ -5,20 +5,19 @@
 #include "harness/dumps/port_counts.h"
 #include "harness/report/figure_views.h"
 #include "harness/report/fit_report.h"
-#include "harness/report/text_table.h"
+#include "harness/text/numbers_in_words.h"
 
 namespace faultline::harness {
 namespace {
 
 using analysis::FecHistogram;
 
-std::string bin_table(const FittedPort& fitted) {
+Table bin_table(const FittedPort& fitted) {
   const FecHistogram& histogram = fitted.port.histogram;
   const auto shown = [](double count) {
-    return fmt::format(fmt::runtime(count < 1000 ? "{:.3g}" : "{:.0f}"), count);
+    return plain(count, count < 10 ? 2 : count < 1000 ? 3 : 4);
   };
-  TextTable table;
-  table.add_row({"bad symbols", "observed", "fitted"});
+  Table table({"bad symbols", "observed", "fitted"});
   for (std::size_t at = 0; at < histogram.bins.size(); ++at) {
     table.add_row({bin_label(histogram.bins[at]), std::to_string(histogram.bins[at].count),
                    shown(fitted.fit.fitted[at])});
@@ -26,17 +25,26 @@ std::string bin_table(const FittedPort& fitted) {
   table.add_row({"uncorrectable",
                  histogram.uncorrectable ? std::to_string(*histogram.uncorrectable) : "-",
                  shown(fitted.fit.shares.back() * histogram.codewords())});
-  return table.render();
+  return table;
 }
 
 std::string describe_goodness(const analysis::ChannelFit& fit) {
   if (!fit.p_value)
     return fmt::format("deviance {:.3g}, with too few bins to test the fit", fit.deviance);
-  return fmt::format("deviance {:.3g} on {} degree{} of freedom, p = {:.2g}{}", fit.deviance,
-                     fit.degrees_of_freedom, fit.degrees_of_freedom == 1 ? "" : "s", *fit.p_value,
-                     *fit.p_value < 0.01 && fit.why_no_prediction.empty()
-                         ? "; it misses by more than chance, so the interval is widened"
-                         : "");
+  return fmt::format("deviance {:.3g} on {} degree{} of freedom, p {}", fit.deviance,
+                     fit.degrees_of_freedom, fit.degrees_of_freedom == 1 ? "" : "s",
+                     *fit.p_value < 1e-12 ? "< 1e-12" : fmt::format("= {:.2g}", *fit.p_value));
+}
+
+bool misses_counts(const analysis::ChannelFit& fit) { return fit.p_value.value_or(1) < 0.01; }
+
+std::string misfit_warning(const FittedPort& fitted) {
+  if (!misses_counts(fitted.fit)) return "";
+  return fmt::format(
+      "the fit of {} misses its counts by more than chance, so the channel is only an "
+      "approximation{}.",
+      printable(fitted.port.name),
+      fitted.fit.why_no_prediction.empty() ? ", and the prediction's interval is widened" : "");
 }
 
 std::string describe_prediction(const analysis::ChannelFit& fit) {
@@ -46,7 +54,7 @@ std::string describe_prediction(const analysis::ChannelFit& fit) {
   return "no prediction, since " + fit.why_no_prediction;
 }
 
-void add_prediction(const FittedPort& fitted, TextTable& table) {
+void add_prediction(const FittedPort& fitted, Table& table) {
   const analysis::ChannelFit& fit = fitted.fit;
   table.add_row({"uncorrectable", describe_prediction(fit)});
   if (fit.why_no_prediction.empty()) {
@@ -72,10 +80,10 @@ std::string describe_code(const PortHistogram& port) {
                      code_name(port.other->code));
 }
 
-std::string port_text(const FittedPort& fitted) {
+void add_port(const FittedPort& fitted, Summary& summary) {
   const PortHistogram& port = fitted.port;
   const FecHistogram& histogram = port.histogram;
-  TextTable table;
+  Table table;
   std::string title = "channel";
   for (const std::string& source : source_lines(fitted.fit.channel))
     table.add_row({std::exchange(title, ""), source});
@@ -91,56 +99,78 @@ std::string port_text(const FittedPort& fitted) {
                                     line->codeword_error_ratio, line->frame_loss_ratio)
                       : "needs over ten codewords in each of two bins"});
   if (find_worst_lane(port.lanes)) table.add_row({"lanes", worst_lane_text(port.lanes)});
-  return fmt::format(
-      "{}: {:.4g} codewords{} of {}, taken to have an interleave of {}{}\n{}\n{}\n{}",
-      printable(port.name), histogram.codewords(), port.is_difference ? " between two dumps," : "",
+  summary.paragraph(fmt::format(
+      "{}: {} codewords{} of {}, taken to have an interleave of {}{}\n{}", printable(port.name),
+      count_in_words(histogram.codewords()), port.is_difference ? " between two dumps," : "",
       code_name(histogram.code), histogram.interleave,
       histogram.bit_mux > 1 ? fmt::format(" and a {}:1 bit mux", histogram.bit_mux) : "",
-      describe_code(port), bin_table(fitted), table.render());
+      describe_code(port)));
+  summary.table(bin_table(fitted));
+  summary.table(table);
 }
 
-std::string lanes_text(const PortLanes& port) {
-  TextTable table;
+void add_lanes(const std::string& title, const PortLanes& port, Summary& summary) {
   std::vector<std::string> heading{"lane"};
   std::size_t lanes = 0;
   for (const auto& [counter, counts] : port.lanes) {
     heading.push_back(counter);
     lanes = std::max(lanes, counts.size());
   }
-  table.add_row(heading);
+  Table table(heading);
   for (std::size_t lane = 0; lane < lanes; ++lane) {
     std::vector<std::string> row{std::to_string(lane)};
     for (const auto& [counter, counts] : port.lanes)
       row.push_back(lane < counts.size() ? std::to_string(counts[lane]) : "-");
     table.add_row(row);
   }
-  return fmt::format("{}: {}\n\n{}\nA fit needs {}.\n", printable(port.name),
-                     worst_lane_text(port.lanes), table.render(), port.needs);
+  summary.paragraph(fmt::format("{}: {}", printable(title), worst_lane_text(port.lanes)));
+  summary.table(table);
+  summary.paragraph(fmt::format("A fit needs {}.", port.needs));
 }
 
-std::string ranking_text(const Fleet& fleet) {
-  TextTable table;
-  const auto add_row = [&](const std::string& file, std::vector<std::string> row) {
-    if (fleet.has_many_files) row.insert(row.begin() + 1, printable(file));
-    table.add_row(std::move(row));
+void add_ranking(const Fleet& fleet, Summary& summary) {
+  const auto with_file = [&](const std::string& file, Cells row) {
+    if (fleet.has_many_files) row.insert(row.begin() + 1, file);
+    return row;
   };
-  add_row("file", {"rank", "port", "code", "raw BER", "top bin", "risk", "rests on"});
+  Table table(
+      with_file("file", {"rank", "port", "code", "raw BER", "top bin", "risk", "rests on"}));
   bool has_doubt = false;
   for (const FittedPort* fitted : fleet.ranked()) {
     const FecHistogram& histogram = fitted->port.histogram;
     has_doubt = has_doubt || fitted->other_fit;
-    add_row(fitted->file, {std::to_string(fitted->rank), printable(fitted->port.name),
-                           code_name(histogram.code) + (fitted->other_fit ? "?" : ""),
-                           fmt::format("{:.1e}", phy::bit_error_ratio(fitted->fit.channel, false)),
-                           bin_label(histogram.top_bin()), fmt::format("{:.1e}", fitted->fit.risk),
-                           std::string(name(fitted->fit.risk_basis))});
+    table.add_row(with_file(
+        fitted->file, {std::to_string(fitted->rank), printable(fitted->port.name),
+                       code_name(histogram.code) + (fitted->other_fit ? "?" : ""),
+                       fmt::format("{:.1e}", phy::bit_error_ratio(fitted->fit.channel, false)),
+                       bin_label(histogram.top_bin()), fmt::format("{:.1e}", fitted->fit.risk),
+                       std::string(name(fitted->fit.risk_basis))}));
   }
-  return table.render() +
-         "Risk is the uncorrectable share of the best fit, or the counted share if that is "
-         "higher.\n"
-         "An extrapolation has too little behind it to be a prediction, and serves only to "
-         "rank.\n" +
-         (has_doubt ? "A ? marks a code that the dump does not name; give --code.\n" : "");
+  summary.table(table);
+  summary.paragraph(
+      std::string("Risk is the uncorrectable share of the best fit, or the counted share if that "
+                  "is higher. An extrapolation has too little behind it to be a prediction, and "
+                  "serves only to rank.") +
+      (has_doubt ? " A ? marks a code that the dump does not name; give --code." : ""));
+}
+
+std::string fit_answer(const Fleet& fleet) {
+  const std::string start =
+      fleet.is_complete ? "" : "The fit was interrupted, so some ports are missing. ";
+  if (fleet.ports.empty()) return start + "No port was fitted.";
+  const FittedPort& worst = *fleet.ranked().front();
+  const analysis::ChannelFit& fit = worst.fit;
+  const std::string port =
+      printable(worst.port.name + (fleet.has_many_files ? " in " + worst.file : ""));
+  return start +
+         (fleet.ports.size() > 1
+              ? fmt::format("Of {} ports, {} is most at risk. It has", fleet.ports.size(), port)
+              : port + " has") +
+         fmt::format(" a raw BER of {:.1e}", phy::bit_error_ratio(fit.channel, false)) +
+         (fit.why_no_prediction.empty()
+              ? fmt::format(", and the fit predicts that {} are uncorrectable.",
+                            describe_prediction(fit))
+              : fmt::format(". There is {}.", describe_prediction(fit)));
 }
 
 }  // namespace
@@ -169,14 +199,23 @@ std::string worst_lane_text(const std::vector<LaneCounts>& lanes) {
                      100 * worst->share, worst->counter->counter);
 }
 
-std::string fit_text(const Fleet& fleet) {
-  std::vector<std::string> parts;
-  if (!fleet.has_many_files)
-    std::ranges::transform(fleet.ports, std::back_inserter(parts), port_text);
+Summary fit_summary(const Fleet& fleet, bool has_every_port) {
+  Summary summary;
+  summary.lead(fit_answer(fleet));
+  summary.start_part("ranking");
+  if (fleet.ports.size() > (fleet.has_many_files ? 0 : 1)) add_ranking(fleet, summary);
+  summary.start_part("warnings");
+  if (fleet.ports.size() == 1) summary.warning(misfit_warning(fleet.ports.front()));
+  for (std::size_t at = 0; at < fleet.ports.size() && (has_every_port || !fleet.has_many_files);
+       ++at) {
+    summary.start_part(fmt::format("port:{}", at));
+    add_port(fleet.ports[at], summary);
+    if (fleet.ports.size() > 1) summary.warning(misfit_warning(fleet.ports[at]));
+  }
+  summary.start_part("lanes");
   for (const auto& [file, port] : fleet.unfitted)
-    parts.push_back((fleet.has_many_files ? printable(file) + ", " : "") + lanes_text(port));
-  if (fleet.ports.size() > (fleet.has_many_files ? 0 : 1)) parts.push_back(ranking_text(fleet));
-  return fmt::format("{}", fmt::join(parts, "\n"));
+    add_lanes((fleet.has_many_files ? file + ", " : "") + port.name, port, summary);
+  return summary;
 }
 
 std::string fit_preset(const FittedPort& fitted) {

@@ -22,10 +22,11 @@ void trim_ports(Json& ports) {
 
 }  // namespace
 
-Json page_of(const RunReport& report) {
+Json page_of(const RunReport& report, Json view) {
   const runner::Scenario& scenario = report.input.scenario;
   Json json = run_json(report);
   trim_ports(json["ports"]);
+  json["view"] = std::move(view);
   json["title"] = printable(report.title());
   json["payload_bytes"] = scenario.link.payload_bytes();
   json["code"] = scenario.phy.fec ? scenario.phy.fec->code->name() : "";
@@ -49,7 +50,7 @@ std::string runs_html(std::vector<Json> pages) {
                                               : std::to_string(pages.size()) + " scenarios";
   Json json = json_header();
   json["runs"] = std::move(pages);
-  return html_report("run", title, compact(json));
+  return html_report("run", title, compact(json), Json::object());
 }
 
 }  // namespace faultline::harness

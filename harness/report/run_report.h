@@ -6,6 +6,7 @@
 #include "harness/report/json.h"
 #include "harness/report/junit.h"
 #include "harness/scenario/resolve.h"
+#include "harness/text/summary.h"
 #include "runner/run_result.h"
 
 namespace faultline::harness {
@@ -24,7 +25,9 @@ struct RunReport {
 };
 
 // Views of the same results.
-std::string to_text(const RunReport& report);
+Summary summary_of(const RunReport& report);
+// Which layers absorbed the faults, and what the workload got, in a few sentences.
+std::string answer_of(const runner::RunResult& result);
 Json run_json(const RunReport& report);
 // One run is the whole document, and several go under `runs`. Each is a file and its run_json().
 std::string to_json(std::vector<std::pair<std::string, Json>> runs);
@@ -34,7 +37,7 @@ Json json_of(const verify::RuleViolation& violation);
 // The flits that led up to it.
 std::string flits_text(const verify::RuleViolation& violation);
 // What the HTML report shows of one run.
-Json page_of(const RunReport& report);
+Json page_of(const RunReport& report, Json view);
 std::string runs_html(std::vector<Json> pages);
 // Only JUnit shows the time taken, so that the JSON repeats byte for byte.
 JunitCase junit_case(const RunReport& report, double wall_seconds);

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include "analysis/error_budget.h"
-#include "harness/input/input_error.h"
-#include "harness/report/text_table.h"
 
 namespace faultline::harness {
 
@@ -19,17 +17,15 @@ Json segments_json(const runner::Scenario& scenario) {
   return json;
 }
 
-std::string segments_text(const runner::Scenario& scenario) {
-  if (scenario.phy.segments.empty()) return "";
-  TextTable table;
-  table.add_row({"segment", "raw BER", "at the outer decoder",
-                 fmt::format("of the budget of {:.3g}", scenario.phy.error_budget)});
+Table segments_table(const runner::Scenario& scenario) {
+  if (scenario.phy.segments.empty()) return {};
+  Table table({"segment", "raw BER", "at the outer decoder",
+               fmt::format("of the budget of {:.3g}", scenario.phy.error_budget)});
   for (const auto& [name, raw_ber, ber, share] :
        analysis::segment_shares(scenario.phy, scenario.link.flit_bytes))
-    table.add_row({printable(name), fmt::format("{:.2e}", raw_ber),
-                   ber ? fmt::format("{:.2e}", *ber) : "-",
+    table.add_row({name, fmt::format("{:.2e}", raw_ber), ber ? fmt::format("{:.2e}", *ber) : "-",
                    share ? fmt::format("{:.1f}%", 100 * *share) : "-"});
-  return table.render() + "\n";
+  return table;
 }
 
 }  // namespace faultline::harness

@@ -1,6 +1,6 @@
-// A sweep as JSON and as CSV.
+// A sweep as JSON, as CSV and as JUnit.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -151,6 +151,20 @@ std::string sweep_csv(const SweepPlan& plan, const sweep::Sweep& sweep) {
     text += csv_row(cells);
   }
   return text;
+}
+
+std::vector<JunitCase> sweep_junit(const SweepPlan& plan, const sweep::Sweep& sweep,
+                                   const std::string& file) {
+  std::vector<JunitCase> cases;
+  for (std::size_t point = 0; point < plan.points(); ++point) {
+    const auto& result = sweep.states()[point].result;
+    const std::string name = plan.describe(point);
+    cases.push_back({file, name.empty() ? "the scenario" : name,
+                     result ? fmt::format("{}", fmt::join(unmet_at(plan, point, *result), "; "))
+                            : "interrupted",
+                     !result});
+  }
+  return cases;
 }
 
 }  // namespace faultline::harness

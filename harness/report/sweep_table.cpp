@@ -1,157 +1,166 @@
+// The points of a sweep as tables.
+
 #include <fmt/format.h>
 
-#include "harness/input/yaml.h"
+#include <map>
+
 #include "harness/report/figure_views.h"
 #include "harness/report/sweep_report.h"
+#include "harness/report/swept_keys.h"
+#include "harness/text/numbers_in_words.h"
 #include "runner/run_result.h"
 
 namespace faultline::harness {
 namespace {
 
-using analysis::LinkFigures;
-using sweep::Method;
-
-struct Column {
+struct FigureColumn {
   std::string_view title;
-  analysis::Figure LinkFigures::* figure;  // Null for the frame loss ratio.
+  std::string_view figure;
   Notation notation;
-  std::size_t width;
-  bool is_counted;  // By every method but the exact one, so that it needs room for its interval.
 };
 
-constexpr std::array kColumns{
-    Column{"raw BER", &LinkFigures::raw_ber, Notation::kRatio, 8, false},
-    Column{"CW errors", &LinkFigures::codeword_error_ratio, Notation::kRatio, 9, true},
-    Column{"frame loss", nullptr, Notation::kRatio, 9, true},
-    Column{"post-FEC BER", &LinkFigures::post_fec_ber, Notation::kRatio, 9, true},
-    Column{"replay prob.", &LinkFigures::replay_probability, Notation::kRatio, 9, true},
-    Column{"GB/s", &LinkFigures::goodput_gbytes_per_s, Notation::kPlain, 6, false},
-    Column{"added ns", &LinkFigures::added_latency_ns, Notation::kPlain, 6, false},
-    Column{"replay every", &LinkFigures::mean_time_between_replays_s, Notation::kSeconds, 11,
-           false},
-    Column{"retrain every", &LinkFigures::mean_time_between_retrainings_s, Notation::kSeconds, 11,
-           false},
-    Column{"link FIT", &LinkFigures::link_fit, Notation::kRatio, 10, true},
+constexpr std::array kErrorColumns{
+    FigureColumn{"raw BER", "raw_ber", Notation::kRatio},
+    FigureColumn{"codeword errors", "codeword_error_ratio", Notation::kRatio},
+    FigureColumn{"frame loss", "frame_loss_ratio", Notation::kRatio},
+    FigureColumn{"post-FEC BER", "post_fec_ber", Notation::kRatio},
+    FigureColumn{"replay prob.", "replay_probability", Notation::kRatio},
 };
 
-// A collective or a job needs the room for figures of its own.
-std::span<const Column> columns_for(const SweepPlan& plan) {
-  constexpr std::size_t kErrorColumns = 5;
-  const bool has_own =
-      plan.method() == Method::kSimulate && !plan.resolve_point(0).scenario.has_traffic();
-  return std::span(kColumns).first(has_own ? kErrorColumns : kColumns.size());
-}
+constexpr std::array kCostColumns{
+    FigureColumn{"goodput, GB/s", "goodput_gbytes_per_s", Notation::kPlain},
+    FigureColumn{"added latency, ns", "added_latency_ns", Notation::kPlain},
+    FigureColumn{"replay every", "mean_time_between_replays_s", Notation::kSeconds},
+    FigureColumn{"retrain every", "mean_time_between_retrainings_s", Notation::kSeconds},
+    FigureColumn{"link FIT", "link_fit", Notation::kRatio},
+};
 
-// Without the part that all keys of its section share.
-std::string short_title(const std::string& path) {
-  for (const std::string_view section : {"phy.", "link.", "workload."}) {
-    if (path.starts_with(section)) return path.substr(section.size());
-  }
-  return path;
-}
+// What only some methods and workloads give, by its title.
+using Extras = std::vector<std::pair<std::string, std::string>>;
 
-std::string cell_of(const Node& param) {
-  const bool is_long_number =
-      param.is_literal && param.text.size() > 8 && param.text.find('.') != std::string::npos;
-  return is_long_number ? fmt::format("{:.4g}", std::stod(param.text))
-                        : printable(to_inline_yaml(param));
-}
-
-// The workload's headline.
-std::string workload_text(const sweep::PointResult& result) {
-  const auto figure = [&](std::string_view name) { return result.workload_figure(name); };
-  if (const auto tail = figure("response_p99_ns"))
-    return fmt::format(", p99 response {:.4g} ns", *tail);
-  if (const auto bus = figure("bus_gbytes_per_s")) return fmt::format(", bus {:.4g} GB/s", *bus);
-  const std::optional<double> goodput = figure("goodput");
-  if (!goodput) return "";
-  if (const auto tail = figure("inter_token_p99_ns"))
-    return fmt::format(", {:.5g} tokens/s, p99 {:.4g} ms between tokens, {:.2f}% on target",
-                       figure("tokens_per_s").value_or(0), *tail / 1e6,
-                       100 * figure("on_target").value_or(0));
-  return fmt::format(", goodput {:.2f}%, {:.4g} of a step's {:.4g} ms in collectives",
-                     100 * *goodput, figure("communication_ns").value_or(0) / 1e6,
-                     figure("step_ns").value_or(0) / 1e6);
-}
-
-std::vector<std::string> extra_titles(Method method) {
-  if (method == Method::kMonteCarlo) return {"codewords"};
-  if (method == Method::kRareEvent) return {"ESS"};
-  if (method == Method::kSimulate) return {"peak buffer", "run"};
+Extras sampling_of(const sweep::PointResult& result) {
+  if (result.observed) return {};
+  if (const auto size = result.effective_sample_size)
+    return {{"effective samples", plain(*size, 2)}};
+  if (result.codewords) return {{"codewords", plain(static_cast<double>(*result.codewords), 3)}};
   return {};
 }
 
+Extras run_of(const sweep::PointResult& result) {
+  if (!result.observed) return {};
+  Extras extras;
+  const auto add = [&](const char* title, std::string_view name, double scale, const char* format) {
+    if (const auto value = result.workload_figure(name))
+      extras.emplace_back(title, fmt::format(fmt::runtime(format), scale * *value));
+  };
+  add("p99 response, ns", "response_p99_ns", 1, "{:.4g}");
+  add("bus bandwidth, GB/s", "bus_gbytes_per_s", 1, "{:.4g}");
+  if (result.workload_figure("inter_token_p99_ns")) {
+    add("tokens/s", "tokens_per_s", 1, "{:.5g}");
+    add("p99 between tokens, ms", "inter_token_p99_ns", 1e-6, "{:.4g}");
+    add("on target", "on_target", 100, "{:.2f}%");
+  } else if (result.workload_figure("goodput")) {
+    add("job's goodput", "goodput", 100, "{:.2f}%");
+    add("step, ms", "step_ns", 1e-6, "{:.4g}");
+    add("in collectives, ms", "communication_ns", 1e-6, "{:.4g}");
+  }
+  extras.emplace_back("peak buffer", std::to_string(result.observed->peak_replay_flits));
+  extras.emplace_back("run", result.observed->passed ? "passed" : "FAILED");
+  return extras;
+}
+
+// Collects which columns rest on which assumptions.
+class PointTables {
+ public:
+  PointTables(const SweepPlan& plan, const sweep::Sweep& sweep) : plan_(plan), sweep_(sweep) {}
+
+  Table table(std::span<const FigureColumn> columns,
+              Extras (*extras_of)(const sweep::PointResult&)) {
+    Cells titles = key_titles(plan_.params(0));
+    const std::size_t keys = titles.size();
+    for (const FigureColumn& column : columns) titles.emplace_back(column.title);
+    std::vector<Cells> rows;
+    for (std::size_t point = 0; point < plan_.points(); ++point) {
+      const auto& result = sweep_.states()[point].result;
+      if (!result) continue;
+      Cells& row = rows.emplace_back(key_cells(plan_.params(point)));
+      for (const FigureColumn& column : columns) {
+        const analysis::Figure figure = plan_.figure(point, *result, column.figure);
+        row.push_back(figure_text(figure, column.notation));
+        assumed_[column.title] |= figure.assumes;
+      }
+      for (const auto& [title, text] : extras_of(*result)) {
+        const auto at = static_cast<std::size_t>(
+            std::find(titles.begin() + std::ssize(columns) + static_cast<std::ptrdiff_t>(keys),
+                      titles.end(), title) -
+            titles.begin());
+        if (at == titles.size()) titles.push_back(title);
+        row.resize(titles.size(), "-");
+        row[at] = text;
+      }
+    }
+    Table table(titles, keys);
+    for (Cells& row : rows) {
+      row.resize(titles.size(), "-");
+      table.add_row(std::move(row));
+    }
+    return table;
+  }
+
+  // One line for each set of columns.
+  std::string assumptions() const {
+    std::map<std::string, Cells> meanings;
+    for (const analysis::AssumptionInfo& assumption : analysis::assumptions()) {
+      // The tables stop far short of that range.
+      if (assumption.flag == analysis::kBelowRange) continue;
+      Cells titles;
+      for (const auto& [title, assumed] : assumed_) {
+        if ((assumed & assumption.flag) != 0) titles.emplace_back(title.substr(0, title.find(',')));
+      }
+      if (!titles.empty()) meanings[listed(titles)].emplace_back(assumption.meaning);
+    }
+    std::string text;
+    for (const auto& [titles, all] : meanings)
+      text += fmt::format("For {}: {}.\n", titles, fmt::join(all, "; "));
+    return text;
+  }
+
+ private:
+  const SweepPlan& plan_;
+  const sweep::Sweep& sweep_;
+  std::map<std::string_view, std::uint32_t> assumed_;  // By title.
+};
+
 }  // namespace
 
-SweepTable::SweepTable(const SweepPlan& plan) : plan_(plan), assumed_(columns_for(plan).size()) {
-  for (const Node& param : plan.params(0).children)
-    titles_.push_back(printable(short_title(param.name)));
-  widths_.resize(titles_.size());
-  for (std::size_t point = 0; point < plan.points(); ++point) {
-    std::size_t column = 0;
-    for (const Node& param : plan.params(point).children) {
-      widths_[column] = std::max(widths_[column], cell_of(param).size());
-      ++column;
-    }
+void add_points(const SweepPlan& plan, const sweep::Sweep& sweep, Summary& summary) {
+  PointTables tables(plan, sweep);
+  const Table errors = tables.table(kErrorColumns, sampling_of);
+  if (errors.rows().empty()) return;
+  std::optional<runner::Scenario> first;
+  if (plan.method() == sweep::Method::kSimulate) first = plan.resolve_point(0).scenario;
+  // A collective or a job has figures of its own.
+  const bool has_traffic = !first || first->has_traffic();
+  summary.start_part("points");
+  const auto is_clean = [](const sweep::PointState& state) {
+    return !state.result || state.result->figures.raw_ber.estimate.value == 0;
+  };
+  if (has_traffic || !std::ranges::all_of(sweep.states(), is_clean)) {
+    summary.heading("Errors");
+    summary.table(errors);
   }
-  for (const Column& column : columns_for(plan)) {
-    const bool has_interval = plan.method() == Method::kSimulate ||
-                              (column.is_counted && plan.method() != Method::kExact);
-    titles_.emplace_back(column.title);
-    widths_.push_back(column.width + (has_interval ? 6 : 0));
-  }
-  for (const std::string& title : extra_titles(plan.method())) titles_.push_back(title);
-  widths_.resize(titles_.size());
-  for (std::size_t column = 0; column < titles_.size(); ++column)
-    widths_[column] = std::max(widths_[column], titles_[column].size());
-}
-
-std::string SweepTable::line(const std::vector<std::string>& cells) const {
-  std::string text;
-  for (std::size_t column = 0; column < cells.size(); ++column)
-    text += fmt::format("{:<{}}  ", cells[column], widths_[column]);
-  return text.substr(0, text.find_last_not_of(' ') + 1) + "\n";
-}
-
-std::string SweepTable::heading(const std::string& title) const {
-  return fmt::format("{}: {} point{}, by the method {}\n\n{}", printable(title), plan_.points(),
-                     plan_.points() == 1 ? "" : "s", name(plan_.method()), line(titles_));
-}
-
-std::string SweepTable::row(std::size_t point, const sweep::PointResult& result) {
-  std::vector<std::string> cells;
-  for (const Node& param : plan_.params(point).children) cells.push_back(cell_of(param));
-  for (std::size_t column = 0; column < assumed_.size(); ++column) {
-    const auto member = kColumns[column].figure;
-    const analysis::Figure figure =
-        member != nullptr ? result.figures.*member : plan_.frame_loss_ratio(point, result);
-    cells.push_back(figure_text(figure, kColumns[column].notation));
-    assumed_[column] |= figure.assumes;
-  }
-  if (result.observed) {
-    cells.push_back(std::to_string(result.observed->peak_replay_flits));
-    cells.push_back((result.observed->passed ? "passed" : "FAILED") + workload_text(result));
-  } else if (result.effective_sample_size) {
-    cells.push_back(fmt::format("{:.0f}", *result.effective_sample_size));
-  } else if (result.codewords) {
-    cells.push_back(fmt::format("{:.3g}", static_cast<double>(*result.codewords)));
-  }
-  return line(cells);
-}
-
-std::string SweepTable::legend() const {
-  std::string text =
-      "\nUnmarked figures are exact. < and > mark bounds, ~ a closed form or an estimate, and "
-      "\u00b1 or x a 95% interval.\n";
-  for (const analysis::AssumptionInfo& assumption : analysis::assumptions()) {
-    std::vector<std::string_view> titles;
-    for (std::size_t column = 0; column < assumed_.size(); ++column) {
-      if ((assumed_[column] & assumption.flag) != 0) titles.push_back(kColumns[column].title);
-    }
-    if (!titles.empty())
-      text += fmt::format("  {}: {}.\n", fmt::join(titles, ", "), assumption.meaning);
-  }
-  return text;
+  summary.heading(has_traffic ? "What they cost" : "The workload");
+  summary.table(
+      tables.table(std::span(kCostColumns).first(has_traffic ? kCostColumns.size() : 0), run_of));
+  summary.start_part("legend");
+  summary.paragraph(
+      "Unmarked figures are exact. < and > mark bounds, ~ a closed form or an estimate, and \u00b1 "
+      "or x a 95% interval.");
+  if (first && first->fidelity == link::Fidelity::kFlow && !first->faults.empty())
+    summary.paragraph(
+        "At flow fidelity the codeword errors, the frame loss, the post-FEC BER and the FIT are "
+        "those of the channel alone, without the faults.");
+  summary.paragraph(tables.assumptions());
 }
 
 }  // namespace faultline::harness

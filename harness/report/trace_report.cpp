@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "harness/report/json.h"
-#include "harness/report/text_table.h"
+#include "harness/text/numbers_in_words.h"
 
 namespace faultline::harness {
 namespace {
@@ -14,6 +15,14 @@ using analysis::TraceFit;
 
 double recorded_ber(const TraceFit& fit, const TraceFit::Lane& lane) {
   return static_cast<double>(lane.errors) / static_cast<double>(fit.bits);
+}
+
+// Bursts are what comes at random, so their number says how well the BER is known.
+std::string ber_text(const TraceFit& fit, const TraceFit::Lane& lane) {
+  double bursts = 0;
+  for (const auto& [length, count] : lane.bursts) bursts += static_cast<double>(count);
+  const double ber = recorded_ber(fit, lane);
+  return scientific(ber, digits_known(ber, 2 * ber / std::sqrt(bursts), 3));
 }
 
 std::string burst_lengths_text(const TraceFit::Lane& lane) {
@@ -30,27 +39,32 @@ std::string burst_lengths_text(const TraceFit::Lane& lane) {
 
 }  // namespace
 
-std::string trace_text(const TraceFit& fit) {
+Summary trace_summary(const TraceFit& fit) {
   constexpr std::size_t kMostPairs = 10;
-  TextTable lanes;
-  lanes.add_row({"lane", "errors", "BER", "bursts, by their wrong PAM4 symbols in a row"});
+  Table lanes({"lane", "errors", "BER", "bursts, by their wrong PAM4 symbols in a row"});
   for (int number = 0; const TraceFit::Lane& lane : fit.lanes)
-    lanes.add_row({std::to_string(number++), std::to_string(lane.errors),
-                   fmt::format("{:.2e}", recorded_ber(fit, lane)), burst_lengths_text(lane)});
-  std::string text = fmt::format("The trace has {} bits on each lane, up to its last error.\n\n{}",
-                                 fit.bits, lanes.render());
-  if (fit.pairs.empty()) return text;
+    lanes.add_row({std::to_string(number++), std::to_string(lane.errors), ber_text(fit, lane),
+                   burst_lengths_text(lane)});
+  const auto worst = std::ranges::max_element(fit.lanes, {}, &TraceFit::Lane::errors);
+  Summary summary;
+  summary.lead(fmt::format(
+      "The worst lane is lane {}, with a BER of {}. The trace has {} bits on each lane, up to its "
+      "last error.",
+      worst - fit.lanes.begin(), ber_text(fit, *worst), fit.bits));
+  summary.table(lanes);
+  if (fit.pairs.empty()) return summary;
   std::vector<TraceFit::Pair> pairs = fit.pairs;
   std::ranges::stable_sort(pairs, std::greater{}, &TraceFit::Pair::correlation);
   pairs.resize(std::min(pairs.size(), kMostPairs));
-  TextTable table;
-  table.add_row({"lanes", "correlation", "both wrong", "if independent"});
+  Table table({"lanes", "correlation", "both wrong", "if independent"});
   for (const TraceFit::Pair& pair : pairs)
     table.add_row({fmt::format("{} and {}", pair.one, pair.other),
                    fmt::format("{:.3f}", pair.correlation), std::to_string(pair.together),
                    fmt::format("{:.1f}", pair.expected)});
-  return text + fmt::format("\nThe most correlated lanes, in windows of {} bits:\n{}",
-                            TraceFit::kWindowBits, table.render());
+  summary.heading(
+      fmt::format("The most correlated lanes, in windows of {} bits:", TraceFit::kWindowBits));
+  summary.table(table);
+  return summary;
 }
 
 std::string trace_json(const TraceFit& fit) {

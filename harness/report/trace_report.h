@@ -3,10 +3,11 @@
 #include <string>
 
 #include "analysis/trace_fit.h"
+#include "harness/text/summary.h"
 
 namespace faultline::harness {
 
-std::string trace_text(const analysis::TraceFit& fit);
+Summary trace_summary(const analysis::TraceFit& fit);
 std::string trace_json(const analysis::TraceFit& fit);
 // One row for each length of burst on each lane.
 std::string trace_csv(const analysis::TraceFit& fit);

@@ -4,7 +4,6 @@
 
 #include "harness/input/yaml.h"
 #include "harness/report/json.h"
-#include "harness/report/text_table.h"
 
 namespace faultline::harness {
 namespace {
@@ -25,32 +24,32 @@ std::string slots_of(const std::vector<int>& slots) {
 
 }  // namespace
 
-std::string VerifyReport::text() const {
-  std::string text = fmt::format("{}: {}\n", printable(title),
-                                 result.is_proof()       ? "passed"
-                                 : result.counterexample ? "FAILED"
-                                                         : "NOT PROVEN");
+Summary VerifyReport::summary() const {
+  Summary summary;
   if (const auto& found = result.counterexample) {
-    TextTable slots;
-    slots.add_row({"  new flits in slots", slots_of(found->offers)});
-    slots.add_row({"  lost from gpu0", slots_of(found->losses[0])});
-    slots.add_row({"  lost from gpu1", slots_of(found->losses[1])});
-    text += fmt::format("After {} states, {} fails: {}.\n{}{}\n", result.states,
-                        name(found->broken), found->detail, slots.render(),
-                        is_reproduced ? "A run of that scenario fails too."
-                                      : "A run of that scenario does not fail.");
+    summary.lead(fmt::format("FAILED: after {} states, {} fails: {}. A run of that scenario {}.",
+                             result.states, name(found->broken), found->detail,
+                             is_reproduced ? "fails too" : "does not fail"));
+    Table slots;
+    slots.add_row({"new flits in slots", slots_of(found->offers)});
+    slots.add_row({"lost from gpu0", slots_of(found->losses[0])});
+    slots.add_row({"lost from gpu1", slots_of(found->losses[1])});
+    summary.table(slots);
   } else if (result.is_complete) {
-    text += fmt::format(
-        "In all {} states, under any losses both ways, every flit is delivered once and in order,\n"
-        "nothing deadlocks, and deliveries go on once the losses stop.\n",
-        result.states);
+    summary.lead(fmt::format(
+        "PASSED: in all {} states, under any losses both ways, every flit is delivered once and in "
+        "order, nothing deadlocks, and deliveries go on once the losses stop.",
+        result.states));
   } else {
-    text += shortfall_of(result) + "\nRaise verify.max_states, or lower the sizes under verify.\n";
+    summary.lead("NOT PROVEN. " + shortfall_of(result) +
+                 " Raise verify.max_states, or lower the sizes under verify.");
   }
-  TextTable table;
-  table.add_row({"reduced", "from", "to"});
+  summary.paragraph(printable(title));
+  Table table({"reduced", "from", "to"});
   for (const auto& [what, from, to] : plan.reductions()) table.add_row({what, from, to});
-  return fmt::format("{}\n{}Left out: {}.\n", text, table.render(), fmt::join(kLeftOut, ", "));
+  summary.table(table);
+  summary.paragraph(fmt::format("Left out: {}.", fmt::join(kLeftOut, ", ")));
+  return summary;
 }
 
 std::string VerifyReport::json() const {

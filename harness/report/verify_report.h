@@ -2,6 +2,7 @@
 
 #include "harness/report/junit.h"
 #include "harness/scenario/verify_plan.h"
+#include "harness/text/summary.h"
 
 namespace faultline::harness {
 
@@ -12,7 +13,7 @@ struct VerifyReport {
   std::optional<Node> counterexample;
   bool is_reproduced = false;  // By a run of that scenario.
 
-  std::string text() const;
+  Summary summary() const;
   std::string json() const;
   // One for each property.
   std::vector<JunitCase> junit(const std::string& file) const;

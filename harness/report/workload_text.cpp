@@ -49,7 +49,7 @@ std::string describe_times(const observe::LatencyHistogram& histogram) {
                : "none";
 }
 
-void add_service(const workload::JobResult& job, TextTable& table) {
+void add_service(const workload::JobResult& job, Table& table) {
   const workload::ServiceResult& service = job.service.value();
   table.add_row({"requests", fmt::format("{} done, at {:.5g} tokens/s; {} met the latency target",
                                          service.finished, job.tokens_per_s,
@@ -58,7 +58,7 @@ void add_service(const workload::JobResult& job, TextTable& table) {
   table.add_row({"next tokens", describe_times(service.between_tokens)});
 }
 
-void add_replicas(const workload::JobResult& job, TextTable& table) {
+void add_replicas(const workload::JobResult& job, Table& table) {
   constexpr std::size_t kMostChanges = 5;
   for (std::size_t index = 0; index < job.replicas.size(); ++index) {
     const auto& changes = job.replicas[index];
@@ -104,7 +104,7 @@ std::string describe_fabric(const RunReport& report) {
                      work);
 }
 
-void add_workload_rows(const runner::RunResult& result, TextTable& table) {
+void add_workload_rows(const runner::RunResult& result, Table& table) {
   if (const auto& collective = result.collective) {
     table.add_row(
         {"collective",
@@ -132,12 +132,11 @@ void add_workload_rows(const runner::RunResult& result, TextTable& table) {
     table.add_row({"monitor", fmt::format("without its rules the goodput is {}", percent(blind))});
 }
 
-std::string comparison_table(const runner::RunResult& result) {
-  if (result.comparison.empty()) return "";
-  TextTable table;
+Table comparison_table(const runner::RunResult& result) {
+  if (result.comparison.empty()) return {};
   std::vector<std::string> titles{"policy", "goodput", "MFU", "lost work", "restarts", "rollbacks"};
   if (result.job->figures.service) titles.insert(titles.end(), {"on target", "p99 next token"});
-  table.add_row(titles);
+  Table table(titles);
   for (const auto& [policy, job, goodput, unused] : result.comparison) {
     std::vector row{std::string(name(policy)),
                     percent(goodput),
@@ -152,7 +151,7 @@ std::string comparison_table(const runner::RunResult& result) {
     }
     table.add_row(row);
   }
-  return table.render() + "\n";
+  return table;
 }
 
 }  // namespace faultline::harness

@@ -3,12 +3,12 @@
 // The parts of a run's text that tell of its fabric and of what ran on it. Each may be empty.
 
 #include "harness/report/run_report.h"
-#include "harness/report/text_table.h"
+#include "harness/text/table.h"
 
 namespace faultline::harness {
 
 std::string describe_fabric(const RunReport& report);
-void add_workload_rows(const runner::RunResult& result, TextTable& table);
-std::string comparison_table(const runner::RunResult& result);
+void add_workload_rows(const runner::RunResult& result, Table& table);
+Table comparison_table(const runner::RunResult& result);
 
 }  // namespace faultline::harness

@@ -34,6 +34,7 @@ class DesignPlan {
 
   const analysis::Targets& targets() const { return targets_; }
   Preference preference() const { return preference_; }
+  int links() const { return links_; }
   Duration confirmation_time() const { return confirmation_time_; }
 
   // In groups that share one PHY, and so one exact calculation.

@@ -7,7 +7,7 @@
 
 #include "harness/input/input_error.h"
 #include "harness/input/spelling.h"
-#include "harness/report/text_table.h"
+#include "harness/pictures/close_up.h"
 #include "link/flit_codec.h"
 
 namespace faultline::harness {
@@ -111,14 +111,12 @@ std::vector<std::string> Story::describe_errors(int number, const Arrival& arriv
   for (const link::CodewordDamage& codeword : arrival.damage.codewords) {
     const auto hit = symbols.find(codeword.index);
     if (hit == symbols.end()) continue;
-    constexpr std::array kFates{"corrected", "uncorrectable", "miscorrected"};
     lines.push_back(
         codeword.fate == link::CodewordFate::kUnprotected
             ? fmt::format("bytes {} of a flit, which has no FEC", as_ranges(hit->second))
-            : fmt::format("codeword {}: symbols {}; {} bad in all, against t = {}: {}",
-                          codeword.index, as_ranges(hit->second), codeword.bad_symbols,
-                          format.correctable(),
-                          kFates.at(static_cast<std::size_t>(codeword.fate))));
+            : fmt::format("codeword {}: {} bad in all, against t = {}: {}; it hit the symbols {}",
+                          codeword.index, codeword.bad_symbols, format.correctable(),
+                          name(codeword.fate), as_ranges(hit->second)));
   }
   return lines;
 }
@@ -174,7 +172,7 @@ void Story::note(const Cause& cause, const Event& event) {
         {event.at, std::string(event.place), describe(event.kind, event.number, event.phrase)});
 }
 
-std::string Story::tell(const runner::RunResult& result) const {
+Summary Story::tell(const runner::RunResult& result) const {
   const observe::FaultRecord& fault = fault_ == kBackground
                                           ? result.background
                                           : result.faults[static_cast<std::size_t>(fault_) - 1];
@@ -187,16 +185,19 @@ std::string Story::tell(const runner::RunResult& result) const {
   }
   std::ranges::stable_sort(lines, {},
                            [](const Line& line) { return std::pair(line.at, !line.is_detail); });
-  TextTable table;
-  table.add_row({"after", "at", "what happens"});
+  Table table({"after", "at", "what happens"});
   for (const Line& line : lines)
     table.add_row(
         {describe(line.at - start), line.place, (line.is_detail ? "  " : "") + line.text});
-  return fmt::format(
-      "The story of {}{}\n\n{}It ends at {}, by {}{}.\n", quote(fault.id),
-      fault.started ? ", which starts at " + describe(start - kStart) : "",
-      lines.empty() ? "" : table.render() + "\n", name(fault.absorbed_by()), name(fault.via),
-      fault.recovered_after ? ", and is made good after " + describe(*fault.recovered_after) : "");
+  Summary summary;
+  summary.heading(
+      fmt::format("The story of {}{}", quote(fault.id),
+                  fault.started ? ", which starts at " + describe(start - kStart) : ""));
+  summary.table(table);
+  summary.paragraph(fmt::format(
+      "It ends at {}, by {}{}.", name(fault.absorbed_by()), name(fault.via),
+      fault.recovered_after ? ", and is made good after " + describe(*fault.recovered_after) : ""));
+  return summary;
 }
 
 }  // namespace faultline::harness

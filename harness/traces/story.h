@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "harness/text/summary.h"
 #include "link/link_observer.h"
 #include "runner/run_result.h"
 #include "runner/scenario.h"
@@ -17,7 +18,8 @@ class Story final : public link::LinkObserver {
   void sent(const End& side, const link::Frame& frame, Instant start, Instant done) override;
   void received(const End& side, const Arrival& arrival) override;
   void note(const Cause& cause, const Event& event);
-  std::string tell(const runner::RunResult& result) const;
+  FaultId fault() const { return fault_; }
+  Summary tell(const runner::RunResult& result) const;
 
  private:
   struct Line {

@@ -80,7 +80,7 @@ TEST(Campaign, GivesLlama3ItsInterruptions) {
 TEST(Campaign, FindsTheIntervalOfYoungAndDaly) {
   const Workspace::Outcome outcome = Workspace().shell(
       "faultline sweep '" + source_path("scenarios/campaigns/checkpoint_interval.yaml") + "'");
-  const std::string lead = "best goodput at workload.checkpoint.interval=";
+  const std::string lead = "restart with checkpoint interval ";
   ASSERT_THAT(outcome.out, ::testing::HasSubstr(lead));
   const double best = std::stod(outcome.out.substr(outcome.out.find(lead) + lead.size()));
   EXPECT_NEAR(best / std::sqrt(2 * 30 * 54 * 86400.0 / 419), 1, 0.15);

@@ -89,7 +89,7 @@ TEST_F(FitLayouts, TakeEverySpellingOfEthtool) {
 
 // Its bins fall by 0.0718 each, which from 36 in bin 7 leaves 2.8 of 7.03e10 codewords beyond.
 TEST_F(FitLayouts, GiveBothPredictionsWhereTheCodeIsOpen) {
-  EXPECT_THAT(shell("faultline fit sonic_kr4.txt").err, HasSubstr("RS(528,514) or RS(544,514)"));
+  EXPECT_THAT(shell("faultline fit sonic_kr4.txt").err, HasSubstr("RS(528,514) or\n  RS(544,514)"));
   const json port = ports_of("sonic_kr4.txt")[0];
   EXPECT_EQ(port["code_basis"], "ambiguous");
   EXPECT_EQ(port["fec"]["n"], 528);

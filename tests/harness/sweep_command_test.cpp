@@ -142,16 +142,16 @@ TEST_F(SweepCommand, AKilledSweepGoesOnToTheSameBytes) {
   const std::string whole = shell(sweep + "--json -").out;
   // Each start is stopped as soon as it has saved something new, until one is allowed to finish.
   const auto stop_with = [&](const char* signal, const char* ready) {
-    return shell(fmt::format("rm -f table; {} --resume state --json part.json >table & until {}; "
+    return shell(fmt::format("rm -f table; {} --resume state --json part.json 2>table & until {}; "
                              "do sleep 0.01; done; kill -{} $!; wait $!",
                              sweep, ready, signal))
         .status;
   };
-  EXPECT_EQ(stop_with("INT", "grep -q ^0.003 table"), 3);
+  EXPECT_EQ(stop_with("INT", "grep -q 'BER 0.003' table"), 3);
   const json part = json::parse(read("part.json"));
   EXPECT_EQ(part["complete"], false);
   EXPECT_EQ(part["points"][0], json::parse(whole)["points"][0]);
-  EXPECT_EQ(stop_with("KILL", "grep -q ^0.002 table"), 137);
+  EXPECT_EQ(stop_with("KILL", "grep -q 'BER 0.002' table"), 137);
   EXPECT_EQ(shell(sweep + "--resume state --threads 3 --json -").out, whole);
   EXPECT_EQ(shell(sweep + "--resume state --json -").out, whole);
 }

@@ -122,8 +122,8 @@ TEST_F(Traces, ForPerfettoHaveEachFaultAndEachOutageAsASlice) {
 TEST_F(Traces, AStoryNamesSymbolsAndSequenceNumbers) {
   const std::string story = run(R"(--explain 'burst $end "1"')");
   for (const char* part :
-       {"lane 0: 400 of the bits 20 to 419", "codeword 0: symbols 2, 4, 6",
-        "20 bad in all, against t = 15", "flit 392 (sequence number 392) is discarded",
+       {"lane 0: 400 of the bits 20 to 419", "2, 4, 6, 8",
+        "codeword 0: 20 bad in all, against t = 15", "flit 392 (sequence number 392) is discarded",
         "replays from flit 392", "It ends at arq"})
     EXPECT_THAT(story, HasSubstr(part));
 }

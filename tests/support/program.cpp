@@ -27,9 +27,9 @@ Workspace::~Workspace() {
 
 Workspace::Outcome Workspace::shell(const std::string& command) const {
   std::ofstream(root_ / "script") << command;
-  const std::string line =
-      fmt::format("cd '{}/work' && PATH='{}':\"$PATH\" bash ../script >../out 2>../err </dev/null",
-                  root_.string(), fs::path(FAULTLINE_PROGRAM).parent_path().string());
+  const std::string line = fmt::format(
+      "cd '{}/work' && COLUMNS=100 PATH='{}':\"$PATH\" bash ../script >../out 2>../err </dev/null",
+      root_.string(), fs::path(FAULTLINE_PROGRAM).parent_path().string());
   const int status = std::system(line.c_str());
   return {WEXITSTATUS(status), read_file(root_ / "out"), read_file(root_ / "err")};
 }

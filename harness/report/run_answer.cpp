@@ -1,0 +1,113 @@
+// The sentences that open the summary of a run.
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "harness/report/run_report.h"
+#include "harness/text/numbers_in_words.h"
+
+namespace faultline::harness {
+namespace {
+
+using observe::FaultRecord;
+
+std::string outcome_in_words(const FaultRecord& fault) {
+  switch (const Layer layer = fault.absorbed_by()) {
+    case Layer::kMasked:
+      return fault.via == Mechanism::kNotFired ? "never fired" : "hit nothing that was in use";
+    case Layer::kPending:
+      return "was still being dealt with when the run ended";
+    case Layer::kUnrecovered:
+      return fmt::format("was not recovered from ({})", name(fault.via));
+    case Layer::kEscaped:
+      return "escaped undetected";
+    default:
+      return fmt::format("was absorbed by {} ({})", name(layer), name(fault.via));
+  }
+}
+
+std::string many_faults_in_words(std::span<const FaultRecord> faults) {
+  constexpr std::size_t kMostNamed = 3;
+  std::map<Layer, int> absorbed;
+  Cells others;
+  std::size_t count = 0;
+  for (const FaultRecord& fault : faults) {
+    const Layer layer = fault.absorbed_by();
+    if (layer != Layer::kMasked && is_absorbed(layer)) {
+      ++absorbed[layer];
+      ++count;
+    } else {
+      others.push_back(quote(fault.id) + " " + outcome_in_words(fault));
+    }
+  }
+  Cells shares;
+  for (const auto& [layer, share] : absorbed)
+    shares.push_back(absorbed.size() == 1 ? fmt::format("by {}", name(layer))
+                                          : fmt::format("{} by {}", share, name(layer)));
+  const std::string how = (absorbed.size() == 1 ? " " : ": ") + listed(shares);
+  if (others.empty())
+    return fmt::format("{} faults were absorbed{}.",
+                       count == 2 ? "Both" : fmt::format("All {}", count), how);
+  const std::string text =
+      count == 0 ? fmt::format("No layer absorbed any of the {} faults.", faults.size())
+                 : fmt::format("{} of {} faults {} absorbed{}.", count, faults.size(),
+                               count == 1 ? "was" : "were", how);
+  return others.size() > kMostNamed ? text : fmt::format("{} Fault {}.", text, listed(others));
+}
+
+std::string faults_in_words(const runner::RunResult& result) {
+  const bool has_noise = result.background.absorbed_by() != Layer::kMasked;
+  // A timer that fires with nothing lost is the background's too.
+  const std::string noise =
+      (result.background.cost.bit_errors > 0 ? "channel's noise " : "background ") +
+      outcome_in_words(result.background);
+  if (result.faults.empty())
+    return has_noise ? fmt::format("No fault was injected, and the {}.", noise)
+                     : "No fault was injected, and no layer saw an error.";
+  const FaultRecord& first = result.faults.front();
+  const std::string text =
+      result.faults.size() > 1
+          ? many_faults_in_words(result.faults)
+          : fmt::format("Fault {} {}{}.", quote(first.id), outcome_in_words(first),
+                        first.recovered_after
+                            ? ", and made good after " + describe(*first.recovered_after)
+                            : "");
+  return is_absorbed(result.background.absorbed_by()) ? text
+                                                      : fmt::format("{} The {}.", text, noise);
+}
+
+std::string damage_in_words(const runner::Totals& totals) {
+  Cells items;
+  for (const auto& [count, what] : {std::pair{totals.flits_lost, "lost"},
+                                    {totals.flits_duplicated, "duplicated"},
+                                    {totals.flits_reordered, "reordered"},
+                                    {totals.flits_corrupted, "corrupted"}}) {
+    if (count > 0) items.push_back(counted(count, "flit") + " " + what);
+  }
+  return items.empty() ? "" : fmt::format(" The workload saw {}.", listed(items));
+}
+
+std::string work_in_words(const runner::RunResult& result) {
+  if (result.job)
+    return result.job->goodput
+               ? fmt::format(" The job kept {:.1f}% of its goodput.", 100 * *result.job->goodput)
+               : "";
+  if (!result.collective)
+    return fmt::format(" The goodput was {} GB/s.", plain(result.totals.goodput_gbytes_per_s, 4));
+  return result.collective->time
+             ? fmt::format(" The collective took {}.", describe(*result.collective->time))
+             : " The collective did not finish.";
+}
+
+}  // namespace
+
+std::string answer_of(const runner::RunResult& result) {
+  const char* verdict = result.ending == runner::Ending::kInterrupted
+                            ? "The run was interrupted, so this is only what had happened by then. "
+                        : result.passed() ? ""
+                                          : "The run failed. ";
+  return verdict + faults_in_words(result) + damage_in_words(result.totals) + work_in_words(result);
+}
+
+}  // namespace faultline::harness
