@@ -49,6 +49,7 @@ FaultId Ledger::add_fault(std::string id) {
 void Ledger::begin(const Cause& cause, std::string_view place) {
   FaultRecord& record = entry(cause.fault).record;
   if (record.occurrences++ == 0) record.started = cause.started;
+  entry(cause.fault).last_begun = cause.started;
   record.via = std::max(record.via, Mechanism::kNothingInUse);
   const Event event{EventKind::kInjected, cause.started, place};
   append(record, event);
@@ -65,8 +66,10 @@ void Ledger::note(const CauseSet& causes, Event event) {
     if (listener_) listener_(cause, event);
     const std::span<const Layer> layers = layers_told_by(event.kind);
     if (!layers.empty()) fault.by_any_layer.note(cause, event.at);
+    // What starts later within an occurrence, such as the pull of a drained tray, is no new one.
+    const Cause occurrence{cause.fault, std::min(cause.started, fault.last_begun)};
     for (const Layer layer : layers)
-      fault.by_layer[static_cast<std::size_t>(layer)].note(cause, event.at);
+      fault.by_layer[static_cast<std::size_t>(layer)].note(occurrence, event.at);
   }
 }
 

@@ -106,6 +106,7 @@ class Ledger {
 
   struct Entry {
     FaultRecord record;
+    Instant last_begun = kNever;
     Detection by_any_layer;
     std::array<Detection, kLayerNames.size()> by_layer;
   };

@@ -8,25 +8,27 @@ namespace faultline::harness {
 namespace {
 
 struct LayerOff {
-  Layer layer;
+  std::string_view layer;
   std::string_view what_changes;
   std::string_view why_goodput_rises;
 };
 
 constexpr std::array kLayersOff{
-    LayerOff{Layer::kFec, "Links send no parity, and every bit error costs a replay.",
+    LayerOff{name(Layer::kFec), "Links send no parity, and every bit error costs a replay.",
              "on a channel this clean the parity costs more bandwidth than the replays do. It can "
              "even pass 100%, since the healthy job sends parity"},
-    LayerOff{Layer::kArq, "Each lost flit hangs a collective, and the job restarts.",
+    LayerOff{name(Layer::kArq), "Each lost flit hangs a collective, and the job restarts.",
              "so few flits are lost that replaying them buys nothing"},
-    LayerOff{Layer::kLink, "Links do not retrain, and have no spare lanes or narrow widths.",
+    LayerOff{name(Layer::kLink), "Links do not retrain, and have no spare lanes or narrow widths.",
              "a narrowed link that stays in service sets the pace of the whole job"},
-    LayerOff{Layer::kFabric, "Nothing is rerouted, so the job loses the GPU of a dead link.",
+    LayerOff{name(Layer::kFabric), "Nothing is rerouted, so the job loses the GPU of a dead link.",
              "a domain that runs on with fewer links sets the pace of the whole job"},
-    LayerOff{Layer::kTp, "The job uses the policy restart.",
+    LayerOff{name(Layer::kTp), "The job uses the policy restart.",
              "a policy may cost more than a plain restart does"},
-    LayerOff{Layer::kCheckpoint, "Nothing is saved, so a rollback goes back to the start.",
+    LayerOff{name(Layer::kCheckpoint), "Nothing is saved, so a rollback goes back to the start.",
              "a policy that seldom rolls back pays more for its checkpoints than they save"},
+    LayerOff{"monitor", "No rule warns of an ageing link, so each stays until it fails.",
+             "false alarms may cost more than the failures that the true ones avoid"},
 };
 
 // Less than the last digit that is shown.
@@ -49,10 +51,10 @@ void add_layers(const CampaignPoint& point, Summary& summary) {
   for (const auto& [layer, what_changes, why_goodput_rises] : kLayersOff) {
     const std::vector<campaign::Figure>& figures = point.policies.front().figures;
     const auto found = std::ranges::find_if(figures, [&](const campaign::Figure& figure) {
-      return figure.group == campaign::kWithoutGroup && figure.name == name(layer);
+      return figure.group == campaign::kWithoutGroup && figure.name == layer;
     });
     if (found == figures.end()) continue;
-    Cells row{fmt::format("without {}", name(layer))};
+    Cells row{fmt::format("without {}", layer)};
     bool rises = false;
     bool differs = false;
     for (const CampaignPoint::Policy& policy : point.policies) {

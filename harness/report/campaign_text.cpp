@@ -174,7 +174,8 @@ void add_swept(const SweepPlan& sweep, const CampaignPoints& points, Summary& su
   summary.table(table);
   std::string text;
   for (const auto& [policy, leader] : best)
-    text += fmt::format("{} has its best goodput at {}\n", policy, sweep.describe(leader.second));
+    text += fmt::format("{} has its best goodput with {}.\n", policy,
+                        describe_params(sweep.params(leader.second)));
   if (best.size() > 1) summary.paragraph(text);
 }
 
@@ -193,6 +194,8 @@ std::string mean_text(const campaign::Figure& figure, bool is_share) {
     return fmt::format("{:.{}f}%", 100 * value, decimals) +
            (half >= 5e-5 ? fmt::format(" \u00b1{:.{}f}", 100 * half, decimals) : "");
   }
+  constexpr double kFewestShown = 1e-9;
+  if (value > 0 && value + half < kFewestShown) return "<" + scientific(kFewestShown, 1);
   std::string text = plain(value, digits_known(value, half, 3));
   if (value == 0 || half < 0.005 * std::abs(value)) return text;
   return text + (half < value ? fmt::format(" \u00b1{:.0f}%", 100 * half / value)

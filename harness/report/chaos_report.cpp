@@ -99,8 +99,8 @@ Summary failure_summary(const ChaosPlan& plan, const SavedFailure& saved) {
   for (const Node& fault : smallest.faults) text += fmt::format("  - {}\n", to_inline_yaml(fault));
   Summary summary;
   summary.paragraph(text);
-  summary.heading(fmt::format("It needs {} of the {} faults drawn. To see it:",
-                              smallest.faults.size(), saved.faults_drawn));
+  summary.heading(fmt::format("Of {} drawn, it needs {}. To see it:",
+                              counted(saved.faults_drawn, "fault"), smallest.faults.size()));
   summary.verbatim(
       fmt::format("  faultline run {}{}", printable(saved.file),
                   plan.device() ? " \\\n    --device " + printable(plan.device()->path()) : ""));

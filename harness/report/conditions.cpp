@@ -23,6 +23,8 @@ Cells medium_conditions(const ResolvedScenario& resolved) {
   if (const Node* length = keys.find("length")) phrases.push_back(length->text + " long");
   if (!phy.segments.empty()) {
     phrases.push_back(fmt::format("{} segments", phy.segments.size()));
+  } else if (phy.lane_ber(0, 0) == 0 && phy.overrides.empty() && !phy.common) {
+    phrases.emplace_back("no channel errors");
   } else if (const Node* channel = keys.find("channel")) {
     for (const Node& key : channel->children) {
       if (!key.is_scalar()) continue;

@@ -14,8 +14,9 @@ using analysis::FecHistogram;
 
 Table bin_table(const FittedPort& fitted) {
   const FecHistogram& histogram = fitted.port.histogram;
+  // Large counts keep their digits, to be compared with those observed.
   const auto shown = [](double count) {
-    return plain(count, count < 10 ? 2 : count < 1000 ? 3 : 4);
+    return count < 1000 ? plain(count, count < 10 ? 2 : 3) : fmt::format("{:.0f}", count);
   };
   Table table({"bad symbols", "observed", "fitted"});
   for (std::size_t at = 0; at < histogram.bins.size(); ++at) {

@@ -100,14 +100,22 @@ std::string work_in_words(const runner::RunResult& result) {
              : " The collective did not finish.";
 }
 
+std::string failure_in_words(const runner::RunResult& result) {
+  if (result.ending == runner::Ending::kInterrupted)
+    return "The run was interrupted, so this is only what had happened by then. ";
+  const auto failed = std::ranges::count(result.checks, false, &runner::Check::passed);
+  if (failed == 0) return result.passed() ? "" : "The run failed. ";
+  return fmt::format(
+      "The run failed its check {}{}. ",
+      printable(std::ranges::find(result.checks, false, &runner::Check::passed)->name),
+      failed > 1 ? fmt::format(", and {} more", failed - 1) : "");
+}
+
 }  // namespace
 
 std::string answer_of(const runner::RunResult& result) {
-  const char* verdict = result.ending == runner::Ending::kInterrupted
-                            ? "The run was interrupted, so this is only what had happened by then. "
-                        : result.passed() ? ""
-                                          : "The run failed. ";
-  return verdict + faults_in_words(result) + damage_in_words(result.totals) + work_in_words(result);
+  return failure_in_words(result) + faults_in_words(result) + damage_in_words(result.totals) +
+         work_in_words(result);
 }
 
 }  // namespace faultline::harness

@@ -53,7 +53,8 @@ Extras run_of(const sweep::PointResult& result) {
     if (const auto value = result.workload_figure(name))
       extras.emplace_back(title, fmt::format(fmt::runtime(format), scale * *value));
   };
-  add("p99 response, ns", "response_p99_ns", 1, "{:.4g}");
+  if (const auto tail = result.workload_figure("response_p99_ns"))
+    extras.emplace_back("p99 response", time_in_words(*tail / 1e9, 4));
   add("bus bandwidth, GB/s", "bus_gbytes_per_s", 1, "{:.4g}");
   if (result.workload_figure("inter_token_p99_ns")) {
     add("tokens/s", "tokens_per_s", 1, "{:.5g}");

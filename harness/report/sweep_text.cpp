@@ -48,28 +48,31 @@ std::string crossings_answer(std::span<const Crossing> crossings) {
       std::ranges::find_if(crossings, [](const Crossing& one) { return one.at.has_value(); });
   if (first == crossings.end()) return "";
   std::vector<const Crossing*> found;
-  std::map<std::string, int> others;  // By where they meet it.
+  std::map<bool, int> others;  // By whether they meet it.
   for (const Crossing& one : crossings) {
     if (target_text(one) != target_text(*first)) continue;
-    if (!one.at && one.is_met) ++others[place_text(one)];
+    if (!one.at && one.is_met) ++others[*one.is_met];
     if (one.at && one.is_met == first->is_met) found.push_back(&one);
   }
   const auto [worst, best] = std::ranges::minmax(found, {}, [](const Crossing* one) {
     return one->is_met == true ? one->at.value() : -one->at.value();
   });
-  std::string text =
-      fmt::format("The {} {}{}", target_text(*best), place_text(*best), in_brackets(best->params));
-  if (worst != best)
-    text += fmt::format(", but only {}{}", place_text(*worst), in_brackets(worst->params));
-  text += ".";
-  for (const auto& [where, curves] : others)
-    text += fmt::format(" {} meet{} it {}.", counted(curves, "other curve"), curves == 1 ? "s" : "",
-                        where);
+  std::string text = fmt::format("The {} {}", target_text(*best), place_text(*best));
+  if (place_text(*worst) != place_text(*best)) {
+    text += fmt::format("{}, but only {}{}.", in_brackets(best->params), place_text(*worst),
+                        in_brackets(worst->params));
+  } else {
+    text += found.size() > 1 ? fmt::format(", on {} curves alike.", found.size())
+                             : in_brackets(best->params) + ".";
+  }
+  for (const auto& [is_met, curves] : others)
+    text += fmt::format(" It is {} met on {}.", is_met ? "always" : "never",
+                        counted(curves, "other curve"));
   return text;
 }
 
 struct Reading {
-  Estimate estimate;
+  analysis::Figure figure;
   std::string text;
   std::size_t point;
 };
@@ -85,7 +88,7 @@ std::string range_answer(const SweepPlan& plan, const sweep::Sweep& sweep) {
       if (!figure.is_known()) return;
       std::string text = figure_text(figure, notation);
       text.insert(std::min(text.find(" \u00b1"), text.size()), unit);
-      readings[title].push_back({figure.estimate, text, point});
+      readings[title].push_back({figure, text, point});
     };
     if (const auto bus = result->workload_figure("bus_gbytes_per_s")) {
       add("bus bandwidth", analysis::Figure::exact(*bus), Notation::kPlain, " GB/s");
@@ -99,22 +102,33 @@ std::string range_answer(const SweepPlan& plan, const sweep::Sweep& sweep) {
         add("job's goodput", analysis::Figure::exact(100 * *goodput), Notation::kPlain, "%");
     } else {
       add("goodput", result->figures.goodput_gbytes_per_s, Notation::kPlain, " GB/s");
-      add("replay probability", result->figures.replay_probability, Notation::kRatio, "");
+      if (result->observed) {
+        add("replay probability", result->figures.replay_probability, Notation::kRatio, "");
+      } else {
+        add("post-FEC BER", result->figures.post_fec_ber, Notation::kRatio, "");
+      }
     }
   }
   Cells sentences;
   for (const auto& [title, all] : readings) {
     const auto [least, most] =
-        std::ranges::minmax(all, {}, [](const Reading& one) { return one.estimate.value; });
+        std::ranges::minmax(all, {}, [](const Reading& one) { return one.figure.estimate.value; });
     // Sampling alone may have put them apart.
-    if (least.text != most.text && least.estimate.high >= most.estimate.low && !sentences.empty())
-      continue;
-    sentences.push_back(
-        least.text == most.text
-            ? fmt::format("The {} is {}{}.", title, most.text, all.size() > 1 ? " throughout" : "")
-            : fmt::format("The {} runs from {}{} to {}{}.", title, least.text,
-                          in_brackets(plan.params(least.point)), most.text,
-                          in_brackets(plan.params(most.point))));
+    const bool do_overlap = most.figure.basis == analysis::Basis::kSampled &&
+                            least.figure.estimate.high >= most.figure.estimate.low;
+    if (least.text == most.text) {
+      sentences.push_back(
+          fmt::format("The {} is {}{}.", title, most.text, all.size() > 1 ? " throughout" : ""));
+    } else if (do_overlap) {
+      sentences.push_back(fmt::format("The {} is highest at {}{}, but the intervals overlap.",
+                                      title, most.text, in_brackets(plan.params(most.point))));
+    } else {
+      // What differs is the news, so it goes first.
+      sentences.insert(sentences.begin(),
+                       fmt::format("The {} runs from {}{} to {}{}.", title, least.text,
+                                   in_brackets(plan.params(least.point)), most.text,
+                                   in_brackets(plan.params(most.point))));
+    }
   }
   return fmt::format("{}", fmt::join(sentences, " "));
 }

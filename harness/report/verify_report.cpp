@@ -27,9 +27,10 @@ std::string slots_of(const std::vector<int>& slots) {
 Summary VerifyReport::summary() const {
   Summary summary;
   if (const auto& found = result.counterexample) {
-    summary.lead(fmt::format("FAILED: after {} states, {} fails: {}. A run of that scenario {}.",
-                             result.states, name(found->broken), found->detail,
-                             is_reproduced ? "fails too" : "does not fail"));
+    summary.lead(
+        fmt::format("FAILED: after {} states, {} fails: {}. A run of the counterexample below {}.",
+                    result.states, name(found->broken), found->detail,
+                    is_reproduced ? "fails too" : "does not fail"));
     Table slots;
     slots.add_row({"new flits in slots", slots_of(found->offers)});
     slots.add_row({"lost from gpu0", slots_of(found->losses[0])});

@@ -5,7 +5,6 @@
 
 namespace faultline::harness {
 
-Key fault_keys();
 // All else of `scenario` but its expectations is filled in.
 std::vector<faults::Fault> read_faults(Section& root, const runner::Scenario& scenario);
 

@@ -6,7 +6,7 @@
 #include "harness/scenario/design_plan.h"
 #include "harness/scenario/expect_section.h"
 #include "harness/scenario/fabric_section.h"
-#include "harness/scenario/fault_section.h"
+#include "harness/scenario/fault_keys.h"
 #include "harness/scenario/hardware_section.h"
 #include "harness/scenario/link_section.h"
 #include "harness/scenario/monitor_section.h"

@@ -27,8 +27,9 @@ TEST(Answers, OfARunNameWhatWasNotAbsorbed) {
               StartsWith("Both faults were absorbed: 1 by fec and 1 by arq."));
   EXPECT_THAT(
       said_by("run", "link/fec_limit", "--set link.arq.mode=none"),
-      StartsWith("The run failed. 1 of 2 faults was absorbed by fec. Fault 'sixteen' was not "
-                 "recovered from (no_replay). The workload saw 1 flit lost."));
+      StartsWith(
+          "The run failed its check faults.sixteen.absorbed_by. 1 of 2 faults was absorbed by fec. "
+          "Fault 'sixteen' was not recovered from (no_replay). The workload saw 1 flit lost."));
   EXPECT_THAT(said_by("run", "link/silent_corruption"), StartsWith("Fault 'one bit' escaped"));
 }
 
@@ -47,13 +48,22 @@ TEST(Answers, SayWhenTheAbsorbingLayerLearned) {
   EXPECT_NEAR(learned_s("second_gpu"), 10, 1e-3);
 }
 
+TEST(Answers, SayThatTheFabricKnowsOfASwapFromItsDrain) {
+  EXPECT_EQ(run_yaml(shipped_yaml("fabric/tray_swap")).faults.at(0).learned_after, Duration{});
+}
+
+TEST(Answers, OfACampaignKeepTheWorthOfTheMonitor) {
+  EXPECT_THAT(said_by("campaign", "campaigns/upkeep", "--set campaign.seeds=2"),
+              HasSubstr("without monitor 9"));
+}
+
 TEST(Answers, OfASweepSayOnWhichSideATargetIsMet) {
   EXPECT_THAT(said_by("sweep", "studies/codes_random"),
               StartsWith("The post-FEC BER meets 1e-12 up to channel BER 3.64e-04"));
   EXPECT_THAT(said_by("sweep", "studies/inner_code"),
               AllOf(HasSubstr("meets 1e-12 from SNR"), HasSubstr("but only from SNR 17.36 dB")));
   EXPECT_THAT(said_by("sweep", "studies/codes_bursts"),
-              HasSubstr("2 other curves meet it at no point."));
+              HasSubstr("It is never met on 2 other curves."));
 }
 
 TEST(Answers, OfASweepOfTrainingUseItsStep) {
