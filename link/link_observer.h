@@ -28,8 +28,6 @@ class LinkObserver {
   virtual ~LinkObserver() = default;
 
   virtual bool watches(int /*link*/) const { return true; }
-  // Otherwise a dead lane's errors may come as coin tosses, which is much faster.
-  virtual bool reads_listed_errors() const { return true; }
   // Otherwise it hears of no frame that is sent, and need not hear of one that arrives clean.
   bool follows_every_frame() const { return follows_every_frame_; }
 

@@ -55,7 +55,10 @@ Link::Link(const sc_core::sc_module_name& name, const LinkSetup& setup, observe:
       listener_(std::move(listener)),
       full_frame_bits_(static_cast<double>(lane_map().lane_bits())) {
   for (int end = 0; end < kEnds && twin == nullptr; ++end) connect(end);
-  list_errors(!link::FrameDecoder::takes_tosses(format(), setup.fidelity));
+  for (auto& end : ends_) {
+    for (auto& lane : end->lanes)
+      lane->state().is_brief = link::FrameDecoder::takes_tosses(format(), setup.fidelity);
+  }
 }
 
 void Link::connect(int end) {
@@ -93,21 +96,13 @@ faults::LinkNoise Link::all_noise() const {
   return all;
 }
 
-void Link::list_errors(bool all) {
-  for (auto& end : ends_) {
-    for (auto& lane : end->lanes) lane->state().is_brief = !all;
-  }
-}
-
 void Link::observe() {
   observers_.add(attribution_);
   observers_.add(counts_);
 }
 
 void Link::observe(LinkObserver& observer) {
-  if (!observer.watches(setup().number)) return;
-  observers_.add(observer);
-  if (observer.reads_listed_errors()) list_errors(true);
+  if (observer.watches(setup().number)) observers_.add(observer);
 }
 
 void Link::add_noise(const phy::NoiseFactory& make_noise) {

@@ -118,8 +118,6 @@ class Link final : public sc_core::sc_module {
   void snapshot_in_flight(int sender, link::Snapshot& state);
   link::LinkObserver::End seen(int end) const { return {setup().number, end, port(end)}; }
   void connect(int end);
-  // Otherwise those of a dead lane are given as tosses.
-  void list_errors(bool all);
   void announce_state(link::LinkState state, Instant now);
   template <typename Visit>
   void for_each_in_flight(Visit visit) const;

@@ -84,7 +84,7 @@ ExitStatus chaos_command(const ScenarioOptions& options, const ChaosOptions& fla
   run_cases(plan, *workers.make_pool({PackedJob::Kind::kChaos, plan.pack(), true}, options.cores()),
             flags.runs, bar, tally);
   bar.clear();
-  outputs.show(chaos_summary(plan, tally, title));
+  outputs.show(chaos_summary(plan, tally, title, !was_interrupted()));
   std::vector<SavedFailure> saved;
   for (const auto& [check, failures] : tally.failures) {
     for (const auto& [run, aim] : failures.first_runs) {

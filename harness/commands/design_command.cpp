@@ -33,7 +33,7 @@ ExitStatus design_command(const ScenarioOptions& options, const DesignOptions& f
                 : result.recommendation ? ""
                                         : design_summary(result, plan, false).text(kWidestLine),
                 !result.is_complete, bar.seconds_taken()}});
-  if (!flags.lists_all)
+  if (!flags.lists_all && result.is_complete)
     outputs.remark(std::string("\n--all lists every rejected candidate.") +
                    (result.recommendation && flags.scenario.empty()
                         ? " --write FILE saves the choice as a scenario."

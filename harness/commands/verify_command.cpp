@@ -28,7 +28,7 @@ ExitStatus verify_command(const ScenarioOptions& options, const VerifyOptions& f
     report.counterexample = plan.counterexample(*found);
     report.is_reproduced = !runner::run(resolve(*report.counterexample).scenario).passed();
   }
-  outputs.show(report.summary());
+  outputs.show(report.summary(was_interrupted()));
   if (!options.json.empty()) write_output(options.json, report.json());
   options.write_junit(report.junit(options.files.front()));
   if (report.counterexample && flags.counterexample.empty())

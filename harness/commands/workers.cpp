@@ -30,8 +30,10 @@ class CampaignWorker final : public sweep::Worker {
   explicit CampaignWorker(const std::string& packed) : plan_(CampaignPlan::unpack(packed)) {}
 
   Numbers work(const sweep::Task& task) override {
-    if (std::exchange(point_, task.point) != task.point)
+    if (point_ != task.point || !campaign_) {
       campaign_.emplace(plan_.config(task.point));
+      point_ = task.point;
+    }
     return to_numbers(campaign_->run(static_cast<int>(task.chunk)));
   }
 

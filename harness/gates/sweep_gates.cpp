@@ -94,6 +94,8 @@ class CrossingSearch {
     }
     if (found.size() > before) return;
     if (points.size() == axis_->values.size()) crossing.is_met = meets(points.front());
+    for (const CurvePoint& one : points)
+      crossing.basis = std::max(crossing.basis, one.figure.basis);
     found.push_back(std::move(crossing));
   }
 

@@ -6,12 +6,26 @@ namespace faultline::harness {
 namespace {
 
 constexpr std::size_t kMostBlocksMapped = 3;
+constexpr std::size_t kReplaysRemembered = 16;
+// Four digits of a longer time could not tell the arrows apart.
+constexpr Duration kLongestLeadIn = std::chrono::microseconds{5};
 
 }  // namespace
 
 std::string_view name(link::CodewordFate fate) {
   constexpr std::array kFates{"corrected", "uncorrectable", "miscorrected", "unprotected"};
   return kFates.at(static_cast<std::size_t>(fate));
+}
+
+std::vector<LaneBit> wrong_bits(const link::Frame& frame, const phy::LaneErrors::Group& group) {
+  std::vector<LaneBit> bits;
+  if (group.tosses) {
+    group.tosses->list(frame.first_bit, frame.first_bit + frame.map->lane_bits(), bits);
+  } else {
+    std::ranges::copy(frame.errors.of(group), std::back_inserter(bits));
+  }
+  for (LaneBit& bit : bits) bit -= frame.first_bit;
+  return bits;
 }
 
 CloseUp::CloseUp(const runner::Scenario& scenario, FaultId fault)
@@ -28,7 +42,7 @@ bool CloseUp::watches(int link) const {
 }
 
 std::string CloseUp::describe_origin() const {
-  return (fault_ == kBackground ? "the first block shown was sent, at " : "the fault struck, at ") +
+  return (counts_from_block_ ? "the first block shown was sent, at " : "the fault struck, at ") +
          describe(origin_ - kStart);
 }
 
@@ -63,14 +77,8 @@ void CloseUp::map_errors(const End& to, const Arrival& arrival) {
   std::set<int> symbols;
   for (const phy::LaneErrors::Group& group : frame.errors.groups) {
     if (group.cause.fault != fault_) continue;
-    std::vector<LaneBit> bits;
-    if (group.tosses) {
-      group.tosses->list(frame.first_bit, frame.first_bit + frame.map->lane_bits(), bits);
-    } else {
-      std::ranges::copy(frame.errors.of(group), std::back_inserter(bits));
-    }
-    for (const LaneBit bit : bits)
-      symbols.insert(frame.map->in_codewords(group.lane, bit - frame.first_bit).symbol);
+    for (const LaneBit bit : wrong_bits(frame, group))
+      symbols.insert(frame.map->in_codewords(group.lane, bit).symbol);
   }
   symbols.erase(phy::LaneMap::kPadding);
   if (symbols.empty()) return;
@@ -90,21 +98,32 @@ void CloseUp::map_errors(const End& to, const Arrival& arrival) {
   }
 }
 
+void CloseUp::start_ladder(int link, const link::LinkTiming& timing, Instant now) {
+  errors_.reset();
+  link_ = link;
+  recorder_.emplace(timing, scenario_.link);
+  for (int end = 0; end < link::kEnds; ++end) {
+    for (const link::PortAction& replay : replays_[{link, end}]) {
+      const auto flits = static_cast<std::int64_t>(replay.end - replay.first);
+      if (now - replay.at <= timing.round_trip + timing.frame * flits)
+        recorder_->note_replay(end, replay);
+    }
+  }
+}
+
 void CloseUp::received(const End& to, const Arrival& arrival) {
   if (recorder_ && !is_drawing(to.link)) return;
   if (const std::optional<Cause> cause = find_own_cause(arrival.frame)) {
-    const phy::PhyConfig& phy = scenario_.designs().phy_of(to.link);
     const bool starts_ladder = !recorder_ && has_caused_loss(arrival);
-    if (starts_ladder) {
-      errors_.reset();
-      link_ = to.link;
-      recorder_.emplace(
-          link::LinkTiming(phy, {phy, scenario_.link.flit_bytes}, arrival.frame.map->lanes()),
-          scenario_.link);
+    if (starts_ladder || (!recorder_ && !errors_)) {
+      const phy::PhyConfig& phy = scenario_.designs().phy_of(to.link);
+      const link::LinkTiming timing(phy, {phy, scenario_.link.flit_bytes},
+                                    arrival.frame.map->lanes());
+      const Instant sent = arrival.at - timing.pipeline[link::far_end(to.end)] - timing.frame;
+      counts_from_block_ = fault_ == kBackground || sent - cause->started > kLongestLeadIn;
+      origin_ = counts_from_block_ ? sent : cause->started;
+      if (starts_ladder) start_ladder(to.link, timing, arrival.at);
     }
-    if (starts_ladder || (!recorder_ && !errors_))
-      origin_ = fault_ == kBackground ? kStart + phy.lane_rate.time_of(arrival.frame.first_bit)
-                                      : cause->started;
     map_errors(to, arrival);
   }
   if (!recorder_) return;
@@ -114,6 +133,10 @@ void CloseUp::received(const End& to, const Arrival& arrival) {
 
 void CloseUp::acted(const End& by, const link::PortAction& action) {
   if (is_drawing(by.link)) recorder_->add(by.end, action);
+  if (recorder_ || action.kind != EventKind::kReplay) return;
+  std::deque<link::PortAction>& latest = replays_[{by.link, by.end}];
+  latest.push_back(action);
+  if (latest.size() > kReplaysRemembered) latest.pop_front();
 }
 
 void CloseUp::retraining_started(const End& by, Instant at) {

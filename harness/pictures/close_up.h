@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "harness/pictures/replay_ladder.h"
 #include "runner/scenario.h"
 
@@ -35,7 +37,6 @@ class CloseUp final : public link::LinkObserver {
   CloseUp(const runner::Scenario& scenario, FaultId fault);
 
   bool watches(int link) const override;
-  bool reads_listed_errors() const override { return false; }
   void arriving(const End& to, const Arrival& /*arrival*/) override {
     expected_before_ = to.port.window().expected;
   }
@@ -44,7 +45,8 @@ class CloseUp final : public link::LinkObserver {
   void retraining_started(const End& by, Instant at) override;
 
   FaultId fault() const { return fault_; }
-  // The start of the occurrence that it shows, or for noise that of the first block.
+  // The start of the occurrence that it shows. If that was long before, it is that of the first
+  // block.
   Instant origin() const { return origin_; }
   std::string describe_origin() const;
   const std::optional<ErrorMap>& errors() const { return errors_; }
@@ -56,6 +58,7 @@ class CloseUp final : public link::LinkObserver {
   bool is_drawing(int link) const { return recorder_ && !recorder_->is_done() && link == link_; }
   std::optional<Cause> find_own_cause(const link::Frame& frame) const;
   bool has_caused_loss(const Arrival& arrival) const;
+  void start_ladder(int link, const link::LinkTiming& timing, Instant now);
   void map_errors(const End& to, const Arrival& arrival);
 
   const runner::Scenario& scenario_;
@@ -64,10 +67,15 @@ class CloseUp final : public link::LinkObserver {
   int link_ = 0;
   link::FlitNumber expected_before_ = 0;  // By the port that handles a frame.
   Instant origin_ = kStart;
+  bool counts_from_block_ = false;
+  // Before the ladder: the latest replays of each port, some of which may still be under way.
+  std::map<std::pair<int, int>, std::deque<link::PortAction>> replays_;
   std::optional<ErrorMap> errors_;
   std::optional<LadderRecorder> recorder_;
 };
 
 std::string_view name(link::CodewordFate fate);
+// Counted from the start of the frame. Those of a dead lane are worked out here.
+std::vector<LaneBit> wrong_bits(const link::Frame& frame, const phy::LaneErrors::Group& group);
 
 }  // namespace faultline::harness

@@ -10,7 +10,7 @@ namespace faultline::harness {
 namespace {
 
 constexpr std::size_t kMostArrows = 40;
-constexpr std::size_t kMostMarks = 12;
+constexpr std::size_t kMostMarks = 24;
 constexpr std::size_t kMostCrossings = 20'000;
 constexpr Duration kRounding = 2 * kShortestTime;
 constexpr int kMostFramesFollowed = 200'000;
@@ -51,7 +51,11 @@ void LadderRecorder::add_flit(int from, const link::Slot& slot, const link::Flit
   }
   crossing.number = slot.number;
   if (slot.number < direction.next_new || slot.number < direction.expected ||
-      (frame_start >= direction.replay_start && slot.number < direction.replay_end))
+      std::ranges::any_of(
+          direction.replays,
+          [&](const link::PortAction& replay) {
+            return frame_start >= replay.at && slot.number < replay.end;
+          }))
     crossing.kind = Ladder::Kind::kReplay;
   direction.next_new = std::max(direction.next_new, slot.number + 1);
   if (crossing.fate != kArrived || crossing.kind == Ladder::Kind::kReplay) {
@@ -131,12 +135,13 @@ void LadderRecorder::add(const link::LinkObserver::End& to,
 
 void LadderRecorder::add(int end, const link::PortAction& action) {
   last_trouble_ = std::max(last_trouble_, action.at);
-  if (action.kind == EventKind::kReplay) {
-    directions_[end].replay_start = action.at;
-    directions_[end].replay_end = action.end;
-  }
+  if (action.kind == EventKind::kReplay) note_replay(end, action);
   // A NAK is an arrow.
-  if (action.kind == EventKind::kNak || marks_.size() == kMostMarks) return;
+  if (action.kind == EventKind::kNak) return;
+  if (marks_.size() == kMostMarks) {
+    is_done_ = is_cut_ = true;
+    return;
+  }
   const std::int64_t number = action.kind == EventKind::kBadBlockLimit
                                   ? static_cast<std::int64_t>(link_.bad_blocks->limit)
                                   : link_.arq.space().wrap(action.first);
@@ -180,19 +185,19 @@ Ladder LadderRecorder::ladder() const {
     int count = 1;
   };
   std::vector<Run> runs;
-  // The latest run of each end's flits, and of its feedback.
-  std::map<std::pair<int, bool>, std::size_t> open;
+  // The latest run of each end's data, of its idle flits and of its feedback.
+  std::map<std::tuple<int, bool, bool>, std::size_t> open;
   for (const Crossing& next : crossings_) {
     const bool is_flit = carries_flits(next.kind);
     if (!directions_[is_flit ? next.from : link::far_end(next.from)].has_trouble) continue;
-    const auto [latest, is_first] = open.try_emplace({next.from, is_flit}, runs.size());
+    const auto [latest, is_first] =
+        open.try_emplace({next.from, is_flit, next.number.has_value()}, runs.size());
     if (!is_first) {
       Run& run = runs[latest->second];
       const Crossing& last = *run.last;
-      const bool follows = next.kind == Ladder::Kind::kAck
+      const bool follows = next.kind == Ladder::Kind::kAck || !next.number || !last.number
                                ? next.sent - last.sent < timing_.round_trip
-                           : is_flit && last.number ? next.number == *last.number + 1
-                                                    : next.number == last.number;
+                               : *next.number == *last.number + (is_flit ? 1 : 0);
       if (follows && last.kind == next.kind && last.fate == next.fate &&
           last.is_repeat == next.is_repeat) {
         run = {run.first, &next, run.count + 1};

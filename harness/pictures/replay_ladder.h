@@ -50,6 +50,10 @@ class LadderRecorder {
   void add(const link::LinkObserver::End& to, const link::LinkObserver::Arrival& arrival,
            link::FlitNumber expected_before);
   void add(int end, const link::PortAction& action);
+  // One that began before the loss.
+  void note_replay(int end, const link::PortAction& replay) {
+    directions_[end].replays.push_back(replay);
+  }
   void end_with_retraining(int end, Instant at);
   bool is_done() const { return is_done_; }
 
@@ -71,8 +75,7 @@ class LadderRecorder {
     link::FlitNumber expected = 0;      // By the receiver.
     link::FlitNumber acknowledged = 0;  // As the sender knows.
     link::FlitNumber owed = 0;          // The trouble is over once all before it are acknowledged.
-    Instant replay_start = kNever;
-    link::FlitNumber replay_end = 0;
+    std::vector<link::PortAction> replays;
     bool has_trouble = false;
     std::optional<link::Sequence> last_ack;
     // Flits that arrived sound and ahead of their turn, by number: where in `crossings_`.

@@ -18,7 +18,6 @@ class RunPictures final : public link::LinkObserver {
   void add_to(runner::Extensions& extensions);
   Json view(const RunReport& report) const;
 
-  bool reads_listed_errors() const override { return false; }
   void state_changed(int link, link::LinkState state, int lanes, Instant at) override;
 
  private:

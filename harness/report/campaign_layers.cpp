@@ -61,10 +61,10 @@ void add_layers(const CampaignPoint& point, Summary& summary) {
       const std::optional<double>& without = policy.figures[found - figures.begin()].value;
       const double gain = without.value_or(0) - policy.figure("goodput").value.value();
       const bool is_same = without && std::abs(gain) < kNoDifference;
-      row.push_back(!without  ? "-"
-                    : is_same ? "the same"
-                              : fmt::format("{:.1f}% ({:+.{}f})", 100 * *without, 100 * gain,
-                                            std::abs(gain) < 0.00095 ? 2 : 1));
+      row.push_back(
+          !without  ? "-"
+          : is_same ? "the same"
+                    : fmt::format("{:+.{}f} points", 100 * gain, std::abs(gain) < 0.00095 ? 2 : 1));
       rises = rises || (without && gain >= kNoDifference);
       differs = differs || !is_same;
     }
@@ -77,7 +77,7 @@ void add_layers(const CampaignPoint& point, Summary& summary) {
                                : " Here that makes no measurable difference.")});
   }
   if (reasons.rows().empty()) return;
-  summary.heading("What each layer is worth, with the change from the baseline in points:");
+  summary.heading("What each layer is worth, as the change in goodput when it is switched off:");
   summary.table(table);
   summary.table(reasons);
 }

@@ -27,11 +27,16 @@ constexpr std::array kMainFigures{
     MainFigure{"mean_hours_between_interruptions", "hours between them", false},
 };
 
+std::string describe_duration(const CampaignPoint& point) {
+  const double days = point.of_cluster("days");
+  return days > 1 ? fmt::format("{:.4g} days", days) : fmt::format("{:.4g} h", 24 * days);
+}
+
 std::string describe_size(const CampaignPoint& point) {
   const auto of = [&](const char* name) { return point.of_cluster(name); };
-  return fmt::format("{} GPUs in {} domains, as {} replicas of {} x {}, for {:.4g} days; seeds: {}",
-                     of("gpus"), of("domains"), of("dp"), of("pp"), of("tp"), of("days"),
-                     of("seeds"));
+  return fmt::format("{} GPUs in {} domains, as {} replicas of {} x {}, for {}; seeds: {}",
+                     of("gpus"), of("domains"), of("dp"), of("pp"), of("tp"),
+                     describe_duration(point), of("seeds"));
 }
 
 std::string describe_cluster(const CampaignPoint& point) {
@@ -98,12 +103,20 @@ Table group_table(const CampaignPoint& point, const std::string& group, const st
 std::string policies_answer(const CampaignPoint& point) {
   const auto [worst, best] = std::ranges::minmax_element(point.policies, {}, goodput_of);
   const std::string start =
-      fmt::format("Over {:.4g} days on {} GPUs, the policy {} keeps", point.of_cluster("days"),
-                  point.of_cluster("gpus"), best->name);
-  if (point.policies.size() == 1)
-    return fmt::format("{} a goodput of {}.", start, goodput_text(*best));
-  return fmt::format("{} the most goodput, {}, and {} the least, {}.", start, goodput_text(*best),
-                     worst->name, goodput_text(*worst));
+      fmt::format("Over {} on {} GPUs,", describe_duration(point), point.of_cluster("gpus"));
+  Cells leaders;
+  for (const CampaignPoint::Policy& policy : point.policies) {
+    if (goodput_text(policy) == goodput_text(*best)) leaders.push_back(policy.name);
+  }
+  if (leaders.size() == point.policies.size())
+    return fmt::format("{} {} keeps a goodput of {}.", start,
+                       leaders.size() == 1 ? "the policy " + best->name : "every policy",
+                       goodput_text(*best));
+  return fmt::format("{} {} the most goodput, {}, and {} the least, {}.", start,
+                     fmt::format(fmt::runtime(leaders.size() == 1 ? "the policy {} keeps"
+                                                                  : "the policies {} keep"),
+                                 listed(leaders)),
+                     goodput_text(*best), worst->name, goodput_text(*worst));
 }
 
 void add_single(const CampaignPoint& point, Summary& summary) {

@@ -56,7 +56,8 @@ CoverageReport coverage_of(const ChaosPlan& plan, const ChaosTally& tally) {
   return coverage;
 }
 
-Summary chaos_summary(const ChaosPlan& plan, const ChaosTally& tally, const std::string& title) {
+Summary chaos_summary(const ChaosPlan& plan, const ChaosTally& tally, const std::string& title,
+                      bool is_complete) {
   Table table;
   table.add_row({"scenario", title});
   table.add_row({"runs", fmt::format("{} from seed {}", tally.runs, plan.seed())});
@@ -79,7 +80,9 @@ Summary chaos_summary(const ChaosPlan& plan, const ChaosTally& tally, const std:
     broken.push_back(fmt::format("{} in {}", check, counted(failures.runs, "run")));
   Summary summary;
   summary.lead(broken.empty()
-                   ? fmt::format("The search found no violation in {}.", counted(tally.runs, "run"))
+                   ? fmt::format("The search {}found no violation in {}.",
+                                 is_complete ? "" : "was interrupted, and had ",
+                                 counted(tally.runs, "run"))
                    : fmt::format("FAILED: of {} with random faults, some broke a check: {}.",
                                  counted(tally.runs, "run"), listed(broken)));
   summary.table(table);

@@ -17,7 +17,8 @@ struct SavedFailure {
   std::string scenario() const;
 };
 
-Summary chaos_summary(const ChaosPlan& plan, const ChaosTally& tally, const std::string& title);
+Summary chaos_summary(const ChaosPlan& plan, const ChaosTally& tally, const std::string& title,
+                      bool is_complete);
 Summary failure_summary(const ChaosPlan& plan, const SavedFailure& saved);
 CoverageReport coverage_of(const ChaosPlan& plan, const ChaosTally& tally);
 // One test case for each check.

@@ -6,6 +6,7 @@
 #include "harness/input/yaml.h"
 #include "harness/report/design_report.h"
 #include "harness/report/figure_views.h"
+#include "harness/text/numbers_in_words.h"
 
 namespace faultline::harness {
 namespace {
@@ -97,8 +98,9 @@ std::string design_csv(const DesignResult& result) {
 std::string design_scenario(const DesignResult& result) {
   const analysis::Margin& margin = *result.candidates[result.recommendation->candidate].margin;
   return fmt::format(
-      "# Recommended by `faultline design`. It meets its targets up to a raw BER of {:.3g}.\n{}",
-      margin.worst_raw_ber, to_yaml(result.recommendation->scenario));
+      "# Recommended by `faultline design`. It meets its targets up to a raw BER of {}.\n{}",
+      scientific(margin.worst_raw_ber, 3, Rounding::kDown),
+      to_yaml(result.recommendation->scenario));
 }
 
 }  // namespace faultline::harness

@@ -70,6 +70,17 @@ std::vector<const ScoredCandidate*> best_of_each_family(const DesignResult& resu
   return all;
 }
 
+const ScoredCandidate* find_runner_up(const DesignResult& result, const DesignPlan& plan) {
+  if (result.front.size() > 1) return &result.candidates[result.front[1]];
+  const ScoredCandidate* best = nullptr;
+  for (const ScoredCandidate& scored : result.candidates) {
+    if (!scored.shortcomings.empty() || &scored == &result.candidates[result.front.at(0)]) continue;
+    if (best == nullptr || rank(scored, plan.preference()) < rank(*best, plan.preference()))
+      best = &scored;
+  }
+  return best;
+}
+
 std::string achieved_text(const Criterion& criterion, const analysis::Score& score) {
   const double value = score.*criterion.achieved;
   const FieldWords words = words_for(criterion.name);
@@ -114,7 +125,13 @@ std::string why_rejected(const ScoredCandidate& scored, const analysis::Targets&
     const std::string text =
         fmt::format("{} {}, for a target of {}", words_for(criterion->name).title, achieved,
                     limit_text(*criterion, targets));
-    if (std::ranges::count(reasons, text) == 0) reasons.push_back(text);
+    const auto known = std::ranges::find_if(
+        reasons, [&](const std::string& one) { return one.starts_with(text); });
+    if (known == reasons.end()) {
+      reasons.push_back(text + std::string(corner_in(reason)));
+    } else {
+      *known += " and" + std::string(corner_in(reason));
+    }
   }
   return fmt::format("{}", fmt::join(reasons, "; "));
 }
@@ -130,7 +147,7 @@ std::string why_second(const ScoredCandidate& scored, const ScoredCandidate& cho
   // Only the front has margins.
   if (!scored.margin &&
       (preference == Preference::kMargin || rank(scored, preference) <= rank(choice, preference)))
-    return "a design on the Pareto front is at least as good";
+    return "it is off the Pareto front, since it gains nothing or too little for what it gives up";
   const std::array own = costs_of(scored);
   const std::array chosen = costs_of(choice);
   using enum Preference;

@@ -12,6 +12,9 @@ std::string family_of(const ScoredCandidate& scored);
 std::vector<const ScoredCandidate*> best_of_each_family(const DesignResult& result,
                                                         const DesignPlan& plan);
 
+// The second on the front, or else the best other design that passes. It may be null.
+const ScoredCandidate* find_runner_up(const DesignResult& result, const DesignPlan& plan);
+
 // "48.59 GB/s", at its unfavourable bound.
 std::string achieved_text(const analysis::Criterion& criterion, const analysis::Score& score);
 // Its factor, rounded down.

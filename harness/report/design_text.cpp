@@ -57,23 +57,25 @@ void add_choice(const DesignResult& result, const DesignPlan& plan, Summary& sum
   constexpr std::array kPreferred{"the lowest latency", "the highest goodput",
                                   "the smallest buffer", "the most margin"};
   const ScoredCandidate& choice = result.candidates[result.recommendation->candidate];
+  const bool has_corners = plan.corners() > 1;
   summary.lead(fmt::format(
-      "Recommended: {}. It has {} of the designs on the Pareto front, and meets every target up "
-      "to {} times the channel's BER.",
+      "Recommended: {}. It has {} of the designs on the Pareto front, and meets every target up to "
+      "{} times the {}.",
       describe_design(choice), kPreferred.at(static_cast<std::size_t>(plan.preference())),
-      margin_text(*choice.margin)));
+      margin_text(*choice.margin), has_corners ? "BER of its tightest corner" : "channel's BER"));
   summary.start_part("choice");
   Table facts;
-  facts.add_row({"margin", fmt::format("it passes up to a raw BER of {}, and the channel has {}",
-                                       scientific(choice.margin->worst_raw_ber, 3, Rounding::kDown),
-                                       scientific(choice.margin->raw_ber, 3))});
+  facts.add_row(
+      {"margin", fmt::format("it passes up to a raw BER of {}, and {} has {}",
+                             scientific(choice.margin->worst_raw_ber, 3, Rounding::kDown),
+                             has_corners ? plan.corner_name(choice.tightest_corner) : "the channel",
+                             scientific(choice.margin->raw_ber, 3))});
   facts.add_row({"what binds", binding_text(*choice.margin, plan.targets())});
-  if (result.front.size() > 1) {
-    const ScoredCandidate& second = result.candidates[result.front[1]];
-    facts.add_row({"runner-up", describe_design(second)});
-    facts.add_row({"why second", why_second(second, choice, plan.preference())});
+  if (const ScoredCandidate* second = find_runner_up(result, plan)) {
+    facts.add_row({"runner-up", describe_design(*second)});
+    facts.add_row({"why second", why_second(*second, choice, plan.preference())});
   } else {
-    facts.add_row({"runner-up", "none: no other design that passes is better in any figure"});
+    facts.add_row({"runner-up", "none, since no other design passes"});
   }
   summary.table(facts);
   Table targets({"figure", "target", "the choice"});
@@ -184,6 +186,8 @@ Summary design_summary(const DesignResult& result, const DesignPlan& plan, bool 
     summary.lead(result.is_complete ? "FAILED: nothing meets the targets."
                                     : "The search was interrupted, so it recommends nothing.");
   }
+  // What was scored by then says little of the rest.
+  if (!result.is_complete) return summary;
   summary.start_part("families");
   summary.paragraph(fmt::format("{} of {} candidates meet the targets{}.", passing,
                                 result.candidates.size(), gave_up ? " by prediction alone" : ""));

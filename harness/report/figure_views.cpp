@@ -65,8 +65,7 @@ std::string figure_text(const analysis::Figure& figure, Notation notation) {
   if (!figure.is_known()) return "-";
   const auto [value, low, high] = figure.estimate;
   if (value == 0) return "0";
-  if (value == analysis::kLongest) return "never";
-  if (notation == Notation::kSeconds && low > kLongestShown)
+  if (notation == Notation::kSeconds && (low > kLongestShown || value == analysis::kLongest))
     return ">" + time_in_words(kLongestShown, 1);
   if (notation == Notation::kRatio && high < kSmallestShown && figure.basis != Basis::kSampled)
     return "<" + scientific(kSmallestShown, 1);

@@ -163,6 +163,11 @@ std::string fit_answer(const Fleet& fleet) {
   const analysis::ChannelFit& fit = worst.fit;
   const std::string port =
       printable(worst.port.name + (fleet.has_many_files ? " in " + worst.file : ""));
+  const std::string doubt =
+      worst.other_fit
+          ? fmt::format(" That holds for {}, and the dump may be of {} instead; give --code.",
+                        code_name(worst.port.histogram.code), code_name(worst.port.other->code))
+          : "";
   return start +
          (fleet.ports.size() > 1
               ? fmt::format("Of {} ports, {} is most at risk. It has", fleet.ports.size(), port)
@@ -171,7 +176,8 @@ std::string fit_answer(const Fleet& fleet) {
          (fit.why_no_prediction.empty()
               ? fmt::format(", and the fit predicts that {} are uncorrectable.",
                             describe_prediction(fit))
-              : fmt::format(". There is {}.", describe_prediction(fit)));
+              : fmt::format(". There is {}.", describe_prediction(fit))) +
+         doubt;
 }
 
 }  // namespace

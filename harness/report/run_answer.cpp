@@ -27,20 +27,37 @@ std::string outcome_in_words(const FaultRecord& fault) {
   }
 }
 
-std::string many_faults_in_words(std::span<const FaultRecord> faults) {
+// Each by its name, if they are few.
+std::string others_in_words(const std::vector<const FaultRecord*>& faults) {
   constexpr std::size_t kMostNamed = 3;
+  Cells named;
+  std::map<std::string, int> counts;
+  for (const FaultRecord* fault : faults) {
+    named.push_back(fmt::format("Fault {} {}.", quote(fault->id), outcome_in_words(*fault)));
+    ++counts[outcome_in_words(*fault)];
+  }
+  if (faults.size() <= kMostNamed) return fmt::format("{}", fmt::join(named, " "));
+  Cells shares;
+  for (const auto& [outcome, count] : counts)
+    shares.push_back(
+        fmt::format("{} {}.", count == 1 ? "One" : fmt::format("Each of {}", count), outcome));
+  return fmt::format("{}", fmt::join(shares, " "));
+}
+
+std::string many_faults_in_words(std::span<const FaultRecord> faults) {
   std::map<Layer, int> absorbed;
-  Cells others;
-  std::size_t count = 0;
+  std::vector<const FaultRecord*> others;
   for (const FaultRecord& fault : faults) {
     const Layer layer = fault.absorbed_by();
     if (layer != Layer::kMasked && is_absorbed(layer)) {
       ++absorbed[layer];
-      ++count;
     } else {
-      others.push_back(quote(fault.id) + " " + outcome_in_words(fault));
+      others.push_back(&fault);
     }
   }
+  const std::size_t count = faults.size() - others.size();
+  if (count == 0)
+    return fmt::format("There were {} faults. {}", faults.size(), others_in_words(others));
   Cells shares;
   for (const auto& [layer, share] : absorbed)
     shares.push_back(absorbed.size() == 1 ? fmt::format("by {}", name(layer))
@@ -49,11 +66,8 @@ std::string many_faults_in_words(std::span<const FaultRecord> faults) {
   if (others.empty())
     return fmt::format("{} faults were absorbed{}.",
                        count == 2 ? "Both" : fmt::format("All {}", count), how);
-  const std::string text =
-      count == 0 ? fmt::format("No layer absorbed any of the {} faults.", faults.size())
-                 : fmt::format("{} of {} faults {} absorbed{}.", count, faults.size(),
-                               count == 1 ? "was" : "were", how);
-  return others.size() > kMostNamed ? text : fmt::format("{} Fault {}.", text, listed(others));
+  return fmt::format("{} of {} faults {} absorbed{}. {}", count, faults.size(),
+                     count == 1 ? "was" : "were", how, others_in_words(others));
 }
 
 std::string faults_in_words(const runner::RunResult& result) {

@@ -24,7 +24,7 @@ std::string slots_of(const std::vector<int>& slots) {
 
 }  // namespace
 
-Summary VerifyReport::summary() const {
+Summary VerifyReport::summary(bool was_interrupted) const {
   Summary summary;
   if (const auto& found = result.counterexample) {
     summary.lead(
@@ -42,8 +42,9 @@ Summary VerifyReport::summary() const {
         "order, nothing deadlocks, and deliveries go on once the losses stop.",
         result.states));
   } else {
-    summary.lead("NOT PROVEN. " + shortfall_of(result) +
-                 " Raise verify.max_states, or lower the sizes under verify.");
+    summary.lead(
+        "NOT PROVEN. " + shortfall_of(result) +
+        (was_interrupted ? "" : " Raise verify.max_states, or lower the sizes under verify."));
   }
   summary.paragraph(printable(title));
   Table table({"reduced", "from", "to"});

@@ -13,7 +13,7 @@ struct VerifyReport {
   std::optional<Node> counterexample;
   bool is_reproduced = false;  // By a run of that scenario.
 
-  Summary summary() const;
+  Summary summary(bool was_interrupted) const;
   std::string json() const;
   // One for each property.
   std::vector<JunitCase> junit(const std::string& file) const;

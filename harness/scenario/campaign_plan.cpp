@@ -29,23 +29,21 @@ CampaignPlan::CampaignPlan(const Document& document, const std::vector<Override>
     scenario_ = sweep_.emplace(document, overrides).as_written();
     scenario_.find("sweep")->erase("method");
   }
-  for (std::size_t point = 0; point < points(); ++point) {
+  for (std::size_t point = 0; point < (sweep_ ? sweep_->points() : 1); ++point) {
     try {
-      ResolvedCampaign resolved = resolve_campaign(
-          merged(point), [&](const Node& name) { return load_trace(name, document.path); });
+      ResolvedCampaign resolved =
+          resolve_campaign(sweep_ ? sweep_->merged_point(point) : scenario_,
+                           [&](const Node& name) { return load_trace(name, document.path); });
       for (const std::string& warning : resolved.warnings) {
         if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(warning);
       }
+      resolved_.push_back(to_yaml(resolved.keys));
       if (!sweep_) scenario_ = std::move(resolved.keys);
     } catch (const InputError& error) {
       if (!sweep_) throw;
       throw InputError(error, "at the point " + sweep_->describe(point));
     }
   }
-}
-
-Node CampaignPlan::merged(std::size_t point) const {
-  return sweep_ ? sweep_->merged_point(point) : scenario_;
 }
 
 // A path on the command line is relative to where the command runs, and any other to its file.
@@ -64,26 +62,21 @@ TraceFile CampaignPlan::load_trace(const Node& name, const std::string& scenario
 }
 
 campaign::Config CampaignPlan::config(std::size_t point) const {
-  return resolve_campaign(merged(point), [&](const Node& name) { return traces_.at(name.text); })
+  return resolve_campaign(parse_yaml(resolved_.at(point), {"the campaign", Origin::kFile}),
+                          [&](const Node& name) { return traces_.at(name.text); })
       .config;
 }
 
 std::string CampaignPlan::pack() const {
-  Json packed{{sweep_ ? "sweep" : "scenario", sweep_ ? sweep_->pack() : to_yaml(scenario_)},
-              {"traces", Json::object()}};
+  Json packed{{"points", resolved_}, {"traces", Json::object()}};
   for (const auto& [name, file] : traces_) packed["traces"][name] = file.text;
   return compact(packed);
 }
 
 CampaignPlan CampaignPlan::unpack(const std::string& packed) {
   const Json json = Json::parse(packed);
-  const Place place("the campaign", Origin::kFile);
   CampaignPlan plan;
-  if (json.contains("sweep")) {
-    plan.sweep_ = SweepPlan::unpack(json["sweep"], place);
-  } else {
-    plan.scenario_ = parse_yaml(json["scenario"], place);
-  }
+  plan.resolved_ = json["points"];
   for (const auto& [name, text] : json["traces"].items()) plan.traces_[name] = {name, text};
   return plan;
 }

@@ -16,7 +16,7 @@ class CampaignPlan {
 
   // Null without a sweep.
   const SweepPlan* sweep() const { return sweep_ ? &*sweep_ : nullptr; }
-  std::size_t points() const { return sweep_ ? sweep_->points() : 1; }
+  std::size_t points() const { return resolved_.size(); }
   campaign::Config config(std::size_t point) const;
   // Resolved, but as written when it has a sweep.
   const Node& scenario() const { return scenario_; }
@@ -24,11 +24,12 @@ class CampaignPlan {
 
  private:
   CampaignPlan() = default;
-  Node merged(std::size_t point) const;
   TraceFile load_trace(const Node& name, const std::string& scenario_path);
 
   std::optional<SweepPlan> sweep_;
   Node scenario_;
+  // Each point as YAML. Text does not say which of two rival keys came later, so it is resolved.
+  std::vector<std::string> resolved_;
   std::map<std::string, TraceFile> traces_;  // By the name that the scenario gives.
   std::vector<std::string> warnings_;
 };

@@ -4,14 +4,13 @@
 
 #include "analysis/campaign/campaign.h"
 #include "analysis/campaign/outages.h"
-#include "analysis/frame_model.h"
-#include "analysis/link_figures.h"
 #include "harness/input/quantity.h"
 #include "harness/input/spelling.h"
 #include "harness/input/yaml.h"
 #include "harness/keys/conform.h"
 #include "harness/keys/overlay.h"
 #include "harness/keys/section.h"
+#include "harness/scenario/campaign_checks.h"
 #include "harness/scenario/event_trace.h"
 #include "harness/scenario/failure_trace.h"
 #include "harness/scenario/job_section.h"
@@ -63,10 +62,7 @@ class CampaignReader {
     }
     read_upkeep(section_, config_, warnings_);
     read_duration();
-    check_links();
-    check_inference();
-    check_effort();
-    warn_of_assumed_recovery();
+    check_campaign(config_, scenario_, section_, warnings_);
     ensure_all_read(block_);
     sort_keys(block_, key());
     scenario_.add("campaign", block_);
@@ -327,78 +323,6 @@ class CampaignReader {
     if (late > 0)
       warnings_.push_back(section_.warning(
           "duration", fmt::format("ends before the last {} of the trace's failures", late)));
-  }
-
-  void check_links() {
-    check_link(config_.stack.link,
-               most_direct({scenario_.find("phy")->place, scenario_.find("link")->place}));
-    if (config_.stack.trunk) check_link(config_.stack.design(true), scenario_.find("trunk")->place);
-  }
-
-  // Its servers are followed only through the failures of their own domains.
-  void check_inference() {
-    const workload::JobConfig& job = config_.stack.job;
-    if (job.is_training) return;
-    if (!config_.stack.link.link.arq.kind->replays)
-      throw InputError(scenario_.find("link")->place,
-                       "a campaign of inference needs ARQ, since it does not follow lost flits");
-    const auto is_of_nic = [](const campaign::Outage& outage) {
-      return outage.part.kind == Part::kNic;
-    };
-    if (std::ranges::count(config_.sources, Part::kNic, &campaign::FailureSource::kind) > 0 ||
-        std::ranges::any_of(config_.trace, is_of_nic))
-      section_.fail(section_.has("failures") ? "failures" : "trace",
-                    "cannot have NICs in a campaign of inference, which does not follow the "
-                    "network; use `run`");
-  }
-
-  void check_link(const analysis::LinkDesign& design, const Place& place) {
-    if (const auto obstacle =
-            analysis::FrameModel::find_obstacle(design.phy, {design.phy, design.link.flit_bytes}))
-      throw InputError(place, "a campaign needs the exact method, and " + *obstacle);
-    if (const std::string& reason = design.link.arq.why_no_closed_form; !reason.empty())
-      throw InputError(place, "a campaign needs the link's goodput in closed form, and " + reason);
-    const analysis::LinkFigures figures = analysis::exact_figures(design);
-    if (!figures.utilization.is_known())
-      throw InputError(place,
-                       "a campaign needs the link's goodput in closed form. That takes a replay "
-                       "timer longer than the round trip, and a channel that `sweep` gives it for");
-    if (!figures.mean_time_between_retrainings_s.is_known())
-      warnings_.push_back(place.describe() +
-                          ": warning: the campaign leaves out the retrainings that the channel's "
-                          "long bursts may cause");
-  }
-
-  void warn_of_assumed_recovery() {
-    const nvswitch::FabricConfig& fabric = config_.stack.fabric;
-    if (fabric.reroute && fabric.reaction_time == nvswitch::kAssumedReactionTime &&
-        campaign::expected_outages(config_, false) > 0) {
-      warnings_.push_back(section_.place().describe() +
-                          ": warning: the stall at each failed link or switch rests on an assumed "
-                          "fabric.reaction_time; the preset published-recovery has NVIDIA's 1.5 s");
-    }
-  }
-
-  void check_effort() {
-    constexpr double kMostLanes = 2e8;
-    constexpr double kMostGpuOutages = 4e6;
-    if (config_.parts(Part::kLane) > kMostLanes)
-      section_.fail("gpus", fmt::format("gives {:.2g} lanes, past the limit of {:g}; use fewer",
-                                        config_.parts(Part::kLane), kMostLanes));
-    for (const bool of_gpus : {true, false}) {
-      const double outages = campaign::expected_outages(config_, of_gpus);
-      const double most = of_gpus ? kMostGpuOutages : campaign::most_link_outages(config_.domain);
-      if (outages <= most) continue;
-      section_.fail(section_.has("failures") ? "failures" : "trace",
-                    fmt::format("come to {:.2g} of {}, past the limit of {:.2g}; lower their "
-                                "rates, or shorten the campaign",
-                                outages, of_gpus ? "GPUs" : "lanes, links and switches", most));
-    }
-    check_false_alarms(scenario_.find("monitor"), config_);
-    if (campaign::restarts_too_often(config_, config_.stack))
-      section_.fail("duration",
-                    "holds too many restarts of a job with no ARQ; shorten it, or raise "
-                    "workload.restart_time");
   }
 
   std::vector<std::string> warnings_;

@@ -98,12 +98,13 @@ std::vector<std::string> Story::describe_errors(int number, const Arrival& arriv
   std::map<int, std::set<int>> symbols;  // By codeword.
   for (const phy::LaneErrors::Group& group : frame.errors.groups) {
     if (group.cause.fault != fault_) continue;
-    const auto [first, last] = std::ranges::minmax(frame.errors.of(group));
+    const std::vector<LaneBit> bits = wrong_bits(frame, group);
+    if (bits.empty()) continue;
+    const auto [first, last] = std::ranges::minmax(bits);
     lines.push_back(fmt::format("lane {}: {} of the bits {} to {} of this block are wrong",
-                                arrival.frame.map->lanes()[group.lane], group.count,
-                                first - frame.first_bit, last - frame.first_bit));
-    for (const LaneBit bit : frame.errors.of(group)) {
-      const int symbol = arrival.frame.map->in_codewords(group.lane, bit - frame.first_bit).symbol;
+                                frame.map->lanes()[group.lane], bits.size(), first, last));
+    for (const LaneBit bit : bits) {
+      const int symbol = frame.map->in_codewords(group.lane, bit).symbol;
       if (symbol != phy::LaneMap::kPadding)
         symbols[symbol / format.codeword_symbols].insert(symbol % format.codeword_symbols);
     }

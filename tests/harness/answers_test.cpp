@@ -54,7 +54,7 @@ TEST(Answers, SayThatTheFabricKnowsOfASwapFromItsDrain) {
 
 TEST(Answers, OfACampaignKeepTheWorthOfTheMonitor) {
   EXPECT_THAT(said_by("campaign", "campaigns/upkeep", "--set campaign.seeds=2"),
-              HasSubstr("without monitor 9"));
+              HasSubstr("without monitor -"));
 }
 
 TEST(Answers, OfASweepSayOnWhichSideATargetIsMet) {
@@ -63,7 +63,24 @@ TEST(Answers, OfASweepSayOnWhichSideATargetIsMet) {
   EXPECT_THAT(said_by("sweep", "studies/inner_code"),
               AllOf(HasSubstr("meets 1e-12 from SNR"), HasSubstr("but only from SNR 17.36 dB")));
   EXPECT_THAT(said_by("sweep", "studies/codes_bursts"),
-              HasSubstr("It is never met on 2 other curves."));
+              HasSubstr("It meets it at no point on 2 curves."));
+}
+
+TEST(Answers, OfASweepHideNoTargetAndNoSecondCrossing) {
+  Workspace workspace;
+  const auto answer = [&](const std::string& block) {
+    workspace.write("s.yaml", "preset: nvlink5\nphy: {channel: {ber: 1.5e-3}}\nsweep: " + block);
+    return boost::trim_fill_copy(workspace.shell("faultline sweep s.yaml").out, " ");
+  };
+  EXPECT_THAT(answer("{targets: {goodput_gbytes_per_s: 46.5}, over: {phy.fec.k: [440, 500, 530]}}"),
+              StartsWith("The goodput meets 46.5 GB/s only between the crossings below."));
+  EXPECT_THAT(answer("{targets: {goodput_gbytes_per_s: 60, post_fec_ber: 1e-12}, over: "
+                     "{phy.channel.ber: [1e-4, 1e-3]}}"),
+              AllOf(HasSubstr("The goodput meets 60 GB/s at no point."),
+                    HasSubstr("The post-FEC BER meets 1e-12 up to")));
+  EXPECT_THAT(
+      answer("{targets: {post_fec_ber: 1e-12}, variants: {a: {}, b: {phy.channel.ber: 1e-5}}}"),
+      StartsWith("The post-FEC BER meets 1e-12 at 1 of 2 points (variant b)."));
 }
 
 TEST(Answers, OfASweepOfTrainingUseItsStep) {

@@ -170,6 +170,17 @@ TEST_F(CampaignCommand, RunsItsResolvedScenarioToTheSameResult) {
   EXPECT_EQ(shell("faultline campaign resolved.yaml --json -").out, first.out);
 }
 
+// The domain overrides the preset's size, and the flag overrides the block's duration.
+TEST_F(CampaignCommand, GivesAPointOfASweepTheResultOfThatCampaignAlone) {
+  write("c.yaml",
+        "preset: gb200-nvl72\ncampaign: {gpus: 1024, domain_gpus: 32, duration: 30d, seeds: 2}");
+  const std::string command = "faultline campaign c.yaml --set duration=48h --json - --set ";
+  const Outcome swept = shell(command + "'sweep.over.campaign.spare_domains=[0,2]'");
+  ASSERT_EQ(swept.status, 0) << swept.err;
+  EXPECT_EQ(json::parse(swept.out)["points"][1]["policies"],
+            json::parse(shell(command + "campaign.spare_domains=2").out)["policies"]);
+}
+
 TEST_F(CampaignCommand, TakesEveryShippedScenario) {
   const Outcome outcome = shell(fmt::format(
       "faultline check '{0}'/campaigns/*.yaml '{0}'/chaos/*.yaml", source_path("scenarios")));

@@ -87,6 +87,22 @@ TEST(CloseUps, ShowALostAckThatCostsADuplicate) {
   EXPECT_EQ(run.arrows(Ladder::Kind::kReplay).at(0).outcome, "duplicate");
 }
 
+TEST(CloseUps, KnowAReplayThatBeganBeforeTheirLoss) {
+  const Watched run(shipped_yaml("link/fault_during_recovery"), {}, 2);
+  EXPECT_GT(run.flits(Ladder::Kind::kReplay, Ladder::Fate::kDamaged), 0);
+}
+
+TEST(CloseUps, ChangeNoResultWhereAnInnerDecoderIsSparedADeadLane) {
+  const std::string yaml = R"(
+preset: nvlink5
+fidelity: flow
+duration: 40us
+phy: {inner: {code: hamming_128_120}}
+faults: [{at: 5us, kind: lane_down, lane: 0}]
+)";
+  EXPECT_EQ(outcome_json(Watched(yaml).result), outcome_json(run_yaml(yaml)));
+}
+
 // Symbol j of lane l belongs to codeword (j + l) mod interleave.
 TEST(CloseUps, MapABurstAsTheInterleaveDealsIt) {
   const Watched run(kOneBurst, {"phy.fec.interleave=4", "faults.burst.bits=400"});
