@@ -18,9 +18,15 @@ double read_tolerance(const std::string& text) {
   return is_percent ? *number / 100 : *number;
 }
 
+// Six digits, so that a small change shows. The JSON has those past the range.
+std::string compared_number(double value) {
+  if (value > 1e40) return ">1e+40";
+  return value > 0 && value < 1e-40 ? "<1e-40" : fmt::format("{:.6g}", value);
+}
+
 std::string value_text(const Json& value) {
   return value.is_null()     ? "missing"
-         : value.is_number() ? fmt::format("{:.6g}", value.get<double>())
+         : value.is_number() ? compared_number(value.get<double>())
          : value.is_string() ? printable(value.get<std::string>())
                              : printable(value.dump());
 }

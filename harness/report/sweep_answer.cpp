@@ -50,9 +50,10 @@ std::string curves_answer(const Crossings& all) {
                        is_simple ? extremes_text(crossed) : "only between the crossings below");
   }
   for (const auto& [where, curves] : others)
-    text += fmt::format("{} {}{}.", text.empty() ? start : " It meets it", where,
-                        curves.size() == 1 ? in_brackets(curves.front()->params)
-                                           : fmt::format(" on {} curves", curves.size()));
+    text += fmt::format("{}{} it is met {}.", text.empty() ? start + " only on some curves. " : " ",
+                        curves.size() == 1 ? "With " + describe_params(curves.front()->params) + ","
+                                           : fmt::format("On {} curves", curves.size()),
+                        where);
   return text;
 }
 

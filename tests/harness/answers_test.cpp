@@ -63,7 +63,7 @@ TEST(Answers, OfASweepSayOnWhichSideATargetIsMet) {
   EXPECT_THAT(said_by("sweep", "studies/inner_code"),
               AllOf(HasSubstr("meets 1e-12 from SNR"), HasSubstr("but only from SNR 17.36 dB")));
   EXPECT_THAT(said_by("sweep", "studies/codes_bursts"),
-              HasSubstr("It meets it at no point on 2 curves."));
+              HasSubstr("On 2 curves it is met at no point."));
 }
 
 TEST(Answers, OfASweepHideNoTargetAndNoSecondCrossing) {
