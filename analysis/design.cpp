@@ -142,7 +142,7 @@ std::vector<std::string> shortcomings(const Score& score, const LinkDesign& desi
   for (const Criterion& criterion : criteria()) {
     const double achieved = score.*criterion.achieved;
     const double target = (targets.*criterion.target).value_or(achieved);
-    if (criterion.more_is_better ? achieved >= target : achieved <= target) continue;
+    if (criterion.is_met(achieved, target)) continue;
     reasons.push_back(fmt::format("{} {:.5g} {} {:g}", criterion.name, achieved,
                                   criterion.more_is_better ? '<' : '>', target));
   }

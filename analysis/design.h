@@ -52,6 +52,9 @@ struct Criterion {
   double Score::* achieved;
   bool more_is_better = false;
 
+  bool is_met(double value, double limit) const {
+    return more_is_better ? value >= limit : value <= limit;
+  }
   bool is_response() const { return name.starts_with("response_"); }
 };
 std::span<const Criterion> criteria();

@@ -83,9 +83,8 @@ class CrossingSearch {
     Crossing crossing{figure, target, plan_.params(first), axis_->path};
     crossing.params.erase(axis_->path);
     const std::vector<CurvePoint> points = points_of(first, figure, target);
-    const bool wants_low = better_of(figure) != Better::kHigher;
     const auto meets = [&](const CurvePoint& one) {
-      return wants_low ? one.figure.estimate.value <= target : one.figure.estimate.value >= target;
+      return meets_target(figure, one.figure, target);
     };
     const std::size_t before = found.size();
     for (std::size_t at = 1; at < points.size(); ++at) {
@@ -145,6 +144,11 @@ class CrossingSearch {
 };
 
 }  // namespace
+
+bool meets_target(const std::string& name, const analysis::Figure& figure, double target) {
+  return better_of(name) == Better::kHigher ? figure.estimate.value >= target
+                                            : figure.estimate.value <= target;
+}
 
 std::vector<std::string> unmet_at(const SweepPlan& plan, std::size_t point,
                                   const sweep::PointResult& result) {

@@ -11,6 +11,9 @@ std::vector<std::string> unmet_at(const SweepPlan& plan, std::size_t point,
 // Whether the sweep is done, and no point fails anything.
 bool sweep_passed(const SweepPlan& plan, const sweep::Sweep& sweep);
 
+// Whether the figure of this name is on the better side of one of `sweep.targets`.
+bool meets_target(const std::string& name, const analysis::Figure& figure, double target);
+
 // Where one curve meets one of `sweep.targets`.
 struct Crossing {
   std::string figure;

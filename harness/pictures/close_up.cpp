@@ -119,7 +119,7 @@ void CloseUp::received(const End& to, const Arrival& arrival) {
       const phy::PhyConfig& phy = scenario_.designs().phy_of(to.link);
       const link::LinkTiming timing(phy, {phy, scenario_.link.flit_bytes},
                                     arrival.frame.map->lanes());
-      const Instant sent = arrival.at - timing.pipeline[link::far_end(to.end)] - timing.frame;
+      const Instant sent = frame_start(timing, link::far_end(to.end), arrival.at);
       counts_from_block_ = fault_ == kBackground || sent - cause->started > kLongestLeadIn;
       origin_ = counts_from_block_ ? sent : cause->started;
       if (starts_ladder) start_ladder(to.link, timing, arrival.at);

@@ -35,7 +35,7 @@ void LadderRecorder::add_flit(int from, const link::Slot& slot, const link::Flit
   using enum Ladder::Fate;
   Direction& direction = directions_[from];
   // All slots of a frame are filled at its start.
-  const Instant frame_start = at - timing_.pipeline[from] - timing_.frame + kRounding;
+  const Instant filled = frame_start(timing_, from, at) + kRounding;
   Crossing crossing{from, Ladder::Kind::kFlits, kArrived, std::nullopt, sent, at};
   const bool is_lost = received == nullptr || received->link.kind == link::FlitKind::kBlank;
   if (is_lost) {
@@ -54,7 +54,7 @@ void LadderRecorder::add_flit(int from, const link::Slot& slot, const link::Flit
       std::ranges::any_of(
           direction.replays,
           [&](const link::PortAction& replay) {
-            return frame_start >= replay.at && slot.number < replay.end;
+            return filled >= replay.at && slot.number < replay.end;
           }))
     crossing.kind = Ladder::Kind::kReplay;
   direction.next_new = std::max(direction.next_new, slot.number + 1);

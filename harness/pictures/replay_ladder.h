@@ -41,6 +41,11 @@ struct Ladder {
   bool is_cut = false;  // The recovery went on.
 };
 
+// When the frame that reaches a port at `arrived` began to leave the end `from`.
+inline Instant frame_start(const link::LinkTiming& timing, int from, Instant arrived) {
+  return arrived - timing.pipeline[from] - timing.frame;
+}
+
 // Follows a link from a loss until it has been calm for a round trip, or leaves service.
 class LadderRecorder {
  public:

@@ -16,10 +16,22 @@ std::string describe_codes(const phy::PhyConfig& phy) {
   return phy.bit_mux > 1 ? fmt::format("{}, {}:1 bit mux", text, phy.bit_mux) : text;
 }
 
+std::string describe_lanes(const phy::PhyConfig& phy) {
+  return fmt::format("{} x {}", phy.lanes, exact_text(phy.lane_rate));
+}
+
+std::string describe_crc(const link::CrcSpec& crc) {
+  return crc.width > 0 ? fmt::format("{}-bit CRC", crc.width) : "no CRC";
+}
+
+std::string describe_arq(const ResolvedScenario& resolved) {
+  return "ARQ " + resolved.keys.find("link")->find("arq")->find("mode")->text;
+}
+
 Cells medium_conditions(const ResolvedScenario& resolved) {
   const phy::PhyConfig& phy = resolved.scenario.phy;
   const Node& keys = *resolved.keys.find("phy");
-  Cells phrases{fmt::format("{} x {}", phy.lanes, exact_text(phy.lane_rate))};
+  Cells phrases{describe_lanes(phy)};
   if (const Node* length = keys.find("length")) phrases.push_back(length->text + " long");
   if (!phy.segments.empty()) {
     phrases.push_back(fmt::format("{} segments", phy.segments.size()));
@@ -42,11 +54,9 @@ Cells medium_conditions(const ResolvedScenario& resolved) {
 Cells link_conditions(const ResolvedScenario& resolved) {
   const runner::Scenario& scenario = resolved.scenario;
   Cells phrases = medium_conditions(resolved);
-  phrases.insert(
-      phrases.end(),
-      {describe_codes(scenario.phy), scenario.phy.precoding ? "precoding on" : "precoding off",
-       scenario.link.crc.width > 0 ? fmt::format("{}-bit CRC", scenario.link.crc.width) : "no CRC",
-       "ARQ " + resolved.keys.find("link")->find("arq")->find("mode")->text});
+  phrases.insert(phrases.end(), {describe_codes(scenario.phy),
+                                 scenario.phy.precoding ? "precoding on" : "precoding off",
+                                 describe_crc(scenario.link.crc), describe_arq(resolved)});
   return phrases;
 }
 

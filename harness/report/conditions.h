@@ -10,6 +10,10 @@ namespace faultline::harness {
 
 // "RS(544,514) x 2".
 std::string describe_codes(const phy::PhyConfig& phy);
+// "2 x 212.5Gb/s".
+std::string describe_lanes(const phy::PhyConfig& phy);
+std::string describe_crc(const link::CrcSpec& crc);
+std::string describe_arq(const ResolvedScenario& resolved);
 
 // The lanes, the cable and the channel.
 Cells medium_conditions(const ResolvedScenario& resolved);

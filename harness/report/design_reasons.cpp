@@ -15,22 +15,16 @@ namespace {
 
 using analysis::Criterion;
 
-bool misses(const Criterion& criterion, const analysis::Score& score,
-            const analysis::Targets& targets) {
-  const double achieved = score.*criterion.achieved;
-  const double target = (targets.*criterion.target).value_or(achieved);
-  return criterion.more_is_better ? achieved < target : achieved > target;
-}
-
 // How far from its targets: the reasons, and then the sum of the factors that it misses by.
 std::pair<std::size_t, double> distance(const ScoredCandidate& scored,
                                         const analysis::Targets& targets) {
   if (!scored.score) return {SIZE_MAX, 0};
   double factors = 0;
   for (const Criterion& criterion : analysis::criteria()) {
-    if (misses(criterion, *scored.score, targets))
-      factors +=
-          std::abs(std::log((*scored.score).*criterion.achieved / *(targets.*criterion.target)));
+    const double achieved = (*scored.score).*criterion.achieved;
+    const std::optional<double>& target = targets.*criterion.target;
+    if (target && !criterion.is_met(achieved, *target))
+      factors += std::abs(std::log(achieved / *target));
   }
   // One that fails for another reason than a target says little about its family.
   return {factors > 0 ? scored.shortcomings.size() : SIZE_MAX - 1, factors};

@@ -32,8 +32,8 @@ Table bin_table(const FittedPort& fitted) {
 std::string describe_goodness(const analysis::ChannelFit& fit) {
   if (!fit.p_value)
     return fmt::format("deviance {:.3g}, with too few bins to test the fit", fit.deviance);
-  return fmt::format("deviance {:.3g} on {} degree{} of freedom, p {}", fit.deviance,
-                     fit.degrees_of_freedom, fit.degrees_of_freedom == 1 ? "" : "s",
+  return fmt::format("deviance {:.3g} on {} of freedom, p {}", fit.deviance,
+                     counted(fit.degrees_of_freedom, "degree"),
                      *fit.p_value < 1e-12 ? "< 1e-12" : fmt::format("= {:.2g}", *fit.p_value));
 }
 
@@ -61,8 +61,8 @@ void add_prediction(const FittedPort& fitted, Table& table) {
   if (fit.why_no_prediction.empty()) {
     for (const auto& [sources, deviance, ratio, is_plausible] : fit.alternatives) {
       if (!is_plausible) continue;
-      table.add_row({"", fmt::format("{:.1e} with {} burst source{}, at a deviance of {:.3g}",
-                                     ratio, sources, sources == 1 ? "" : "s", deviance)});
+      table.add_row({"", fmt::format("{:.1e} with {}, at a deviance of {:.3g}", ratio,
+                                     counted(sources, "burst source"), deviance)});
     }
   } else if (fit.codeword_error_ratio.estimate.high < 1) {
     table.add_row(

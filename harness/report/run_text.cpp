@@ -2,7 +2,6 @@
 
 #include <ranges>
 
-#include "harness/input/quantity.h"
 #include "harness/report/conditions.h"
 #include "harness/report/fault_table.h"
 #include "harness/report/run_report.h"
@@ -18,9 +17,9 @@ std::string describe_trunks(const runner::Scenario& scenario) {
   if (!scenario.trunk) return "";
   const nvswitch::Enclosures& parts = scenario.topology.enclosures();
   const phy::PhyConfig& phy = scenario.trunk->phy;
-  return fmt::format("{} racks; {} trunks of {}, each {} x {}, {}\n", parts.racks.size(),
-                     parts.trunks.size(), counted(parts.trunks.front().size(), "link"), phy.lanes,
-                     exact_text(phy.lane_rate), describe_codes(phy));
+  return fmt::format("{} racks; {} trunks of {}, each {}, {}\n", parts.racks.size(),
+                     parts.trunks.size(), counted(parts.trunks.front().size(), "link"),
+                     describe_lanes(phy), describe_codes(phy));
 }
 
 std::string describe_run(const RunReport& report) {
@@ -34,18 +33,16 @@ std::string describe_run(const RunReport& report) {
 std::string describe_setup(const RunReport& report) {
   const runner::Scenario& scenario = report.input.scenario;
   const link::FrameFormat format(scenario.phy, scenario.link.flit_bytes);
-  const Node& link_keys = *report.input.keys.find("link");
-  return fmt::format(
-      "{} x {}, {}, {}{}-byte flits, {}, ARQ {}\n{}", scenario.phy.lanes,
-      exact_text(scenario.phy.lane_rate), describe_codes(scenario.phy),
-      scenario.link.protocol != nullptr
-          ? fmt::format("modelled on {}, ", scenario.link.protocol->title)
-          : "",
-      format.shortened > 0 && format.flits == 1
-          ? static_cast<int>(format.symbols()) - format.shortened
-          : format.flit_bytes,
-      scenario.link.crc.width > 0 ? fmt::format("{}-bit CRC", scenario.link.crc.width) : "no CRC",
-      link_keys.find("arq")->find("mode")->text, describe_trunks(scenario));
+  return fmt::format("{}, {}, {}{}-byte flits, {}, {}\n{}", describe_lanes(scenario.phy),
+                     describe_codes(scenario.phy),
+                     scenario.link.protocol != nullptr
+                         ? fmt::format("modelled on {}, ", scenario.link.protocol->title)
+                         : "",
+                     format.shortened > 0 && format.flits == 1
+                         ? static_cast<int>(format.symbols()) - format.shortened
+                         : format.flit_bytes,
+                     describe_crc(scenario.link.crc), describe_arq(report.input),
+                     describe_trunks(scenario));
 }
 
 std::string describe_links(const runner::RunResult& result, const runner::Scenario& scenario) {

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "harness/report/field_words.h"
-#include "harness/report/figure_sense.h"
 #include "harness/report/figure_views.h"
 #include "harness/report/swept_keys.h"
 #include "harness/text/numbers_in_words.h"
@@ -64,9 +63,7 @@ std::string points_met_text(const SweepPlan& plan, const sweep::Sweep& sweep,
   for (std::size_t point = 0; point < plan.points(); ++point) {
     const analysis::Figure figure =
         plan.figure(point, sweep.states()[point].result.value(), target.figure);
-    if (figure.is_known() &&
-        (better_of(target.figure) == Better::kHigher ? figure.estimate.value >= target.target
-                                                     : figure.estimate.value <= target.target))
+    if (figure.is_known() && meets_target(target.figure, figure, target.target))
       met.push_back(point);
   }
   return fmt::format("The {} at {} of {}{}.", target_text(target), met.size(),

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "harness/text/numbers_in_words.h"
 #include "runner/result_totals.h"
 
 namespace faultline::harness {
@@ -99,9 +100,8 @@ std::string describe_fabric(const RunReport& report) {
     work = fmt::format("{} traffic at load {}", text_of("pattern"), scenario.traffic.load);
   }
   const int switches = topology.nodes() - topology.gpus();
-  return fmt::format("{} GPUs, {} switch{}, {} link{}; {}\n", topology.gpus(), switches,
-                     switches == 1 ? "" : "es", topology.links(), topology.links() == 1 ? "" : "s",
-                     work);
+  return fmt::format("{} GPUs, {} switch{}, {}; {}\n", topology.gpus(), switches,
+                     switches == 1 ? "" : "es", counted(topology.links(), "link"), work);
 }
 
 void add_workload_rows(const runner::RunResult& result, Table& table) {
