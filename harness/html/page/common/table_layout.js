@@ -23,16 +23,9 @@ function showFacts(parent, rows) {
   return add(parent, 'table', 'facts', ...rows.map(row));
 }
 
-// A row of one cell is the title of a group.
-function tableOf(columns, headOf, rows, isGrouped) {
+function tableOf(columns, headOf, rows) {
   const row = (cells) =>
-    element(
-      'tr',
-      '',
-      ...(isGrouped && cells.length === 1
-        ? [Object.assign(element('th', '', cells[0]), {colSpan: columns.length})]
-        : columns.map((column) => tableCell('td', cells[column]))),
-    );
+    element('tr', '', ...columns.map((column) => tableCell('td', cells[column])));
   return element(
     'table',
     '',
@@ -63,8 +56,7 @@ function splitColumns(widths, keyColumns, room) {
 }
 
 function layOutTable(into, columnCount, headOf, rows, keyColumns) {
-  const isGrouped = columnCount > 1;
-  const whole = tableOf(d3.range(columnCount), headOf, rows, isGrouped);
+  const whole = tableOf(d3.range(columnCount), headOf, rows);
   into.replaceChildren(whole);
   const room = into.clientWidth;
   if (whole.offsetWidth <= room) return;
@@ -73,6 +65,6 @@ function layOutTable(into, columnCount, headOf, rows, keyColumns) {
   let keys = Math.min(keyColumns, columnCount - 1);
   while (keys > 0 && !fits(keys)) --keys;
   into.replaceChildren(
-    ...splitColumns(widths, keys, room).map((columns) => tableOf(columns, headOf, rows, isGrouped)),
+    ...splitColumns(widths, keys, room).map((columns) => tableOf(columns, headOf, rows)),
   );
 }
